@@ -1,0 +1,67 @@
+"""Progress through the course, lesson by lesson, as text and as a table with links."""
+
+import sys
+from dataclasses import dataclass
+
+from toolcourse.checks import catalog, store
+
+_ALL_SOLVED = "That is the whole course. Well done."
+
+
+@dataclass(frozen=True)
+class Overview:
+    slugs_by_lesson: dict[str, list[str]]
+    solved: set[str]
+
+    def unsolved(self, lesson: str) -> list[str]:
+        return [slug for slug in self.slugs_by_lesson.get(lesson, []) if slug not in self.solved]
+
+    def next_lesson(self) -> str | None:
+        """The first unfinished lesson, counting from the furthest one begun: learners may skip ahead."""
+        lessons = list(self.slugs_by_lesson)
+        furthest = max((place for place, lesson in enumerate(lessons) if self._done(lesson)), default=0)
+        return next(filter(self.unsolved, lessons[furthest:] + lessons[:furthest]), None)
+
+    def __repr__(self) -> str:
+        width = max(map(len, self.slugs_by_lesson), default=0)
+        rows = [
+            f"{lesson:<{width}}  {self._score(lesson)}  {self._remark(lesson)}".rstrip()
+            for lesson in self.slugs_by_lesson
+        ]
+        return "\n".join([*rows, "", self._summary("Next: {slug}, in exercises/{lesson}.ipynb")])
+
+    def _repr_markdown_(self) -> str:
+        rows = [
+            f"| [{lesson}](../notebooks/{lesson}.ipynb) | {self._score(lesson)} | {self._remark(lesson)} |"
+            for lesson in self.slugs_by_lesson
+        ]
+        summary = self._summary("Next: [{slug}](../exercises/{lesson}.ipynb).")
+        return "\n".join(["| Lesson | Solved | |", "|:--|:--|:--|", *rows, "", summary])
+
+    def _done(self, lesson: str) -> int:
+        return len(self.solved.intersection(self.slugs_by_lesson[lesson]))
+
+    def _score(self, lesson: str) -> str:
+        return f"{self._done(lesson)} of {len(self.slugs_by_lesson[lesson])}"
+
+    def _remark(self, lesson: str) -> str:
+        if not self._done(lesson):
+            return ""
+        left = self.unsolved(lesson)
+        return f"left: {', '.join(left)}" if left else "done"
+
+    def _summary(self, pointer: str) -> str:
+        done = sum(map(self._done, self.slugs_by_lesson))
+        total = sum(map(len, self.slugs_by_lesson.values()))
+        lesson = self.next_lesson()
+        closing = pointer.format(slug=self.unsolved(lesson)[0], lesson=lesson) if lesson else _ALL_SOLVED
+        return f"Solved {done} of {total}. {closing}"
+
+
+def progress() -> None:
+    """Show what is solved so far, and what is next."""
+    overview = Overview(catalog.slugs_by_lesson(), store.solved())
+    if "IPython" in sys.modules:
+        sys.modules["IPython"].display.display(overview)
+    else:
+        print(overview)
