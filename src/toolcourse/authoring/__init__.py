@@ -1,0 +1,1 @@
+"""Tools for the course's authors: storing outputs, and making exercises/ from solutions/."""
