@@ -1,0 +1,1 @@
+"""The learner's own copy of the course: its files, and the JupyterLab that opens them."""
