@@ -1,0 +1,122 @@
+"""Step 2: flatten a JSON schema into slots, one for each value that a call can hold."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+from toolcourse.practice.conversation import Schema
+from toolcourse.practice.reading.words import stems
+
+MAX_DEPTH = 6  # where a recursive schema is cut off
+MAX_SLOTS = 100
+EXAMPLE_ID = re.compile(r"\b[A-Za-z]{1,12}(?:-[A-Z]{1,12}){0,3}[-_]?\d{2,}\b")
+
+Path = tuple[str | int, ...]  # 0 stands for "each item of this list of objects"
+
+
+@dataclass(frozen=True, eq=False)
+class Slot:
+    path: Path
+    schema: Schema  # of one item, if the slot is a list
+    description: str
+    required: bool
+    many: bool = False
+
+    @property
+    def name(self) -> str:
+        return ".".join(part for part in self.path if isinstance(part, str))
+
+    @cached_property
+    def type(self) -> str:
+        return str(self.schema.get("type", "any"))
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset(stems(self.name))
+
+    @cached_property
+    def about(self) -> frozenset[str]:
+        return frozenset(stems(self.description)) - self.words
+
+    @cached_property
+    def options(self) -> list[Any]:
+        return [self.schema["const"]] if "const" in self.schema else list(self.schema.get("enum", []))
+
+    @cached_property
+    def examples(self) -> list[str]:
+        """Values that the schema shows, in quotes or after "e.g."."""
+        found = re.findall(r"""(?<!\w)['"]([^'"]{1,40})['"]""", self.description)
+        for run in re.findall(
+            r"(?:e\.g\.?|such as|for example|like|either|one of)([^.)]*)", self.description
+        ):
+            found += [part.strip(" :'\"") for part in re.split(r",| or ", run)]
+        found += [*self.schema.get("examples", []), self.schema.get("default")]
+        return [text for text in found if text and isinstance(text, str)]
+
+    def means(self, words: str) -> bool:
+        return not self.words.isdisjoint(stems(words))
+
+    def mentions(self, words: str) -> bool:
+        return self.means(words) or not self.about.isdisjoint(stems(words))
+
+
+def slots_of(schema: Schema, description: str = "") -> list[Slot]:
+    """`description` is the tool's: an `Args:` section or an example ID in it describes an argument too."""
+    return list(islice(_walk(_resolve(schema, schema), schema, (), True, description), MAX_SLOTS))
+
+
+def _walk(node: Schema, root: Schema, path: Path, required: bool, docstring: str) -> Iterator[Slot]:
+    for name, raw in node.get("properties", {}).items():
+        child = _resolve(raw, root)
+        many = child.get("type") == "array"
+        item = _resolve(child.get("items"), root) if many else child
+        needed = required and name in node.get("required", [])
+        if item.get("properties") and len(path) < MAX_DEPTH:
+            yield from _walk(item, root, (*path, name, 0) if many else (*path, name), needed, "")
+            continue
+        line = re.search(rf"^\s*{re.escape(name)}(?: \(.*?\))?: (.*)", docstring, re.MULTILINE)
+        description = child.get("description") or (line[1] if line else "")
+        yield Slot((*path, name), item, str(description), needed, many)
+
+
+def _resolve(node: Any, root: Schema) -> Schema:
+    """Follow references, and take the first alternative that is not null."""
+    for _ in range(MAX_DEPTH):
+        if not isinstance(node, dict):
+            return {}
+        node = dict(node)
+        if isinstance(node.get("type"), list):
+            node["nullable"] = "null" in node["type"]
+            node["type"] = next((kind for kind in node["type"] if kind != "null"), "null")
+        target: Any = root
+        if "$ref" in node:
+            for key in node.pop("$ref").split("/")[1:]:
+                target = target.get(key) if isinstance(target, dict) else None
+        elif choices := node.pop("anyOf", None) or node.pop("oneOf", None) or node.pop("allOf", None):
+            real = [choice for choice in choices if isinstance(choice, dict) and choice.get("type") != "null"]
+            target = {**(real[0] if real else {}), "nullable": len(real) < len(choices)}
+        else:
+            break
+        node = {**target, **node} if isinstance(target, dict) else node
+    return dict(node)
+
+
+def nest(rows: list[dict[Slot, Any]]) -> dict[str, Any]:
+    """Build a call's arguments. Each row adds an item to any list of objects."""
+    arguments: dict[str, Any] = {}
+    for row in rows:
+        items: dict[Path, dict[str, Any]] = {}
+        for slot, value in row.items():
+            place: Any = arguments
+            for depth, key in enumerate(slot.path[:-1], start=1):
+                if key != 0:
+                    place = place.setdefault(key, [] if slot.path[depth] == 0 else {})
+                    continue
+                if slot.path[:depth] not in items:
+                    place.append(items.setdefault(slot.path[:depth], {}))
+                place = items[slot.path[:depth]]
+            place[slot.path[-1]] = value
+    return arguments

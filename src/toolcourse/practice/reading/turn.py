@@ -1,0 +1,209 @@
+"""One turn of a conversation: the latest question, what has been tried for it, and what is left to do."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from toolcourse.practice.conversation import Call, Message
+from toolcourse.practice.reading import wording
+from toolcourse.practice.reading.choosing import Step, Toolbox
+from toolcourse.practice.reading.filling import Filler, Pick, Row
+from toolcourse.practice.reading.memory import read, recall
+from toolcourse.practice.reading.repair import failed, mend
+from toolcourse.practice.reading.slots import Slot, nest
+from toolcourse.practice.reading.values import Value, convert
+from toolcourse.practice.reading.words import POINTERS, stems
+
+MAX_FAILURES = 3  # of one tool in one turn
+FOLLOW_UP = re.compile(r"\W*(and|what about|how about|now|also|same|actually|no|sorry|in|for|make)\b", re.I)
+ASKED = re.compile(r"To call `([^`]+)` I need `")
+
+
+@dataclass(frozen=True)
+class Proposal:
+    call: Call
+    reasons: list[str]
+
+
+def propose(step: Step, why: list[str]) -> list[Proposal]:
+    """One call for each row, unless the rows are the items of a list of objects."""
+    in_list = any(0 in slot.path for slot in step.rows[0])
+    proposals = []
+    for rows in [step.rows] if in_list else [[row] for row in step.rows]:
+        arguments = nest([{slot: pick.content for slot, pick in row.items()} for row in rows])
+        proposals.append(Proposal(Call(step.form.tool.name, arguments), why + wording.arguments(rows)))
+    return proposals
+
+
+class Turn:
+    def __init__(self, messages: tuple[Message, ...], toolbox: Toolbox, depth: int = 0) -> None:
+        start = max((index for index, m in enumerate(messages) if m.role == "user"), default=-1)
+        self.toolbox, self.depth = toolbox, depth
+        self.earlier, self.since = messages[: max(start, 0)], messages[start + 1 :]
+        self.question = read(messages[start].text if start >= 0 else "")
+        self.attempts: list[tuple[Call, Message]] = []
+        calls: dict[str, Call] = {}
+        for message in self.since:
+            calls |= {call.id: call for call in message.calls}
+            if message.role == "tool":
+                self.attempts.append((calls.get(message.call_id, Call("a tool", {})), message))
+        self.successes = [call for call, result in self.attempts if not failed(result)]
+        self.failures = [(call, result) for call, result in self.attempts if failed(result)]
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        planned = self.toolbox.plan(self.question)
+        carried = self._supplied_value(planned) or self._follow_up(planned)
+        steps = [carried] if carried else planned
+        if len(steps) == 1 and not steps[0].complete:
+            steps = [*self._groundwork(steps[0]), *steps]
+        return [self._completed(step, steps[:index], steps[index + 1 :]) for index, step in enumerate(steps)]
+
+    def _supplied_value(self, planned: list[Step]) -> Step | None:
+        """The question answers our own "I need `city`"."""
+        asked = ASKED.search(self.earlier[-1].text) if self.earlier and self.depth < 5 else None
+        if not asked or any(step.complete and step.form.tool.name != asked[1] for step in planned):
+            return None
+        before = Turn(self.earlier[:-1], self.toolbox, self.depth + 1).steps
+        step = next((step for step in before if step.form.tool.name == asked[1] and not step.complete), None)
+        if step is None:
+            return None
+        missing = step.form.missing(step.rows[0])
+        form = replace(step.form)
+        vars(form)["slots"] = missing
+        given = Filler(form, self.question, "your reply").rows()[0]
+        if not given and not planned and (bare := self._bare_value(missing[0])):
+            given = {missing[0]: bare}
+        return replace(step, rows=[row | given for row in step.rows]) if given else None
+
+    def _bare_value(self, slot: Slot) -> Pick | None:
+        tokens = self.question.tokens
+        if not 0 < len(tokens) < 9 or tokens[-1].word == "?" or not tokens[0].stem:
+            return None
+        content = convert(Value("quote", 0, 0, self.question.text.strip(" .!\n")), slot)
+        return None if content is None else Pick([content] if slot.many else content, "from your reply")
+
+    def _follow_up(self, planned: list[Step]) -> Step | None:
+        """ "And in Oslo?" repeats the last call with a new value."""
+        last = next((message.calls[-1] for message in reversed(self.earlier) if message.calls), None)
+        if not (last and last.name in self.toolbox.forms and FOLLOW_UP.match(self.question.text)):
+            return None
+        step = self.toolbox.step(self.toolbox.forms[last.name], self.question)
+        if not step.rows[0] or any(p.form is not step.form and p.score > step.score + 1 for p in planned):
+            return None
+        if (
+            any(token.kind == "operator" or token.word in POINTERS for token in self.question.tokens)
+            and planned
+        ):
+            return None
+        history = [Message("assistant", calls=(last,))]
+        kept = {slot: pick for slot in step.form.slots if (pick := recall(step.form, slot, history))}
+        return replace(step, rows=[kept | row for row in step.rows])
+
+    def _groundwork(self, step: Step) -> list[Step]:
+        """A tool that can be called now, and whose description promises what the step lacks."""
+        lacking = step.form.missing(step.rows[0])[0].words
+        for form in self.toolbox.forms.values():
+            promised = set(stems(f"{form.tool.name} {form.tool.description}"))
+            if lacking and lacking <= promised and not any(slot.words == lacking for slot in form.slots):
+                first = self.toolbox.step(form, self.question)
+                if first.complete and any(pick.fit >= 2 for pick in first.rows[0].values()):
+                    return [first]
+        return []
+
+    def _completed(self, step: Step, before: list[Step], after: list[Step]) -> Step:
+        """Fill what a step lacks: from the rest of the question, from results, or from earlier turns."""
+        found: Row = {}
+        made = {call.name for call in self.successes}
+        waiting = any(other.form.tool.name not in made for other in before)
+        for slot in step.form.missing(step.rows[0]):
+            shared = [
+                pick
+                for other in [*reversed(before), *after]
+                for theirs, pick in other.rows[0].items()
+                if theirs.name == slot.name and theirs.type == slot.type and slot.words
+            ]
+            if shared:
+                found[slot] = shared[0]
+            elif not waiting and (pick := self._remembered(step, slot, found)):
+                found[slot] = pick
+        if not found:
+            return step
+        return replace(step, rows=[self._result_first(step, row, found) for row in step.rows])
+
+    def _remembered(self, step: Step, slot: Slot, found: Row) -> Pick | None:
+        asked = [i for i, m in enumerate(self.since) if any(c.name == step.form.tool.name for c in m.calls)]
+        bad = [result for _, result in self.failures]
+        results = [m for m in self.since[: min(asked, default=len(self.since))] if m not in bad]
+        refers = FOLLOW_UP.match(self.question.text) or any(
+            t.word in POINTERS | {"my", "the"} for t in step.passage.tokens
+        )
+        earlier = [message for message in self.earlier if refers or message.role == "system"]
+        pick = recall(step.form, slot, [*earlier, *results])
+        return None if pick in found.values() else pick
+
+    @staticmethod
+    def _result_first(step: Step, row: Row, found: Row) -> Row:
+        """In "divide that by 4" the earlier result is the first number, and 4 the second."""
+        slots, merged = step.form.slots, row | found
+        if len(slots) == 2 and list(found) == slots[1:] and slots[0].type == slots[1].type != "string":
+            given = row.get(slots[0])
+            if given and given.fit < 2 and step.passage.word(min(given.span, default=0) - 1) != "from":
+                merged = {slots[0]: found[slots[1]], slots[1]: given}
+        return {slot: merged[slot] for slot in slots if slot in merged}
+
+    def next_calls(self) -> list[Proposal]:
+        """Repairs first, then the planned calls that have not been made."""
+        tried = [(call.name, call.arguments) for call, _ in self.attempts]
+        repairs = [
+            Proposal(call, [f"Trying `{call.name}` again. {wording.changed(changes)}"])
+            for call, changes in self.repairs
+        ]
+        planned = [
+            proposal
+            for step in self.steps
+            if step.complete
+            for proposal in propose(step, [wording.chosen(step), *self._rivals(step)])
+        ]
+        # A call that we did not plan (scripted, or edited by a person) still stands for one that we did.
+        ours = [(p.call.name, p.call.arguments) for p in repairs + planned]
+        stand_ins = [call for call in self.successes if (call.name, call.arguments) not in ours]
+        stand_ins += [call for call, _ in self.repairs if not self._repairs_own(call, ours[len(repairs) :])]
+        fresh = []
+        for proposal in repairs + planned:
+            name = proposal.call.name
+            if (name, proposal.call.arguments) in tried:
+                continue
+            tried.append((name, proposal.call.arguments))
+            twin = next((c for c in stand_ins if c.name == name or len(self.steps) == 1), None)
+            if twin and proposal not in repairs:
+                stand_ins.remove(twin)
+            elif (
+                sum(call.name == name for call, _ in self.failures) < MAX_FAILURES + len(planned) - 1
+                or not self.failures
+            ):
+                fresh.append(proposal)
+        return fresh
+
+    def _repairs_own(self, call: Call, planned: list[tuple[str, object]]) -> bool:
+        return any(c.name == call.name and (c.name, c.arguments) in planned for c, _ in self.failures)
+
+    def _rivals(self, step: Step) -> list[str]:
+        return wording.passed_over(self.toolbox, step.passage, step)
+
+    @cached_property
+    def repairs(self) -> list[tuple[Call, list[str]]]:
+        mended = (mend(call, result.text, self.question.text) for call, result in self.failures)
+        return [repair for repair in mended if repair and repair[0].name in self.toolbox.forms]
+
+    def answer(self) -> str:
+        """Quote every result, and own up to any value that was changed and any step left undone."""
+        lines = [wording.quoted(call, result) for call, result in self.attempts]
+        tried = [(call.name, call.arguments) for call, _ in self.attempts]
+        lines += [
+            wording.changed(changes) for call, changes in self.repairs if (call.name, call.arguments) in tried
+        ]
+        undone = [s for s in self.steps if not s.complete and s.form.tool.name not in dict(tried)]
+        if undone and len(self.steps) > 1 and not self.failures:
+            lines.append(wording.need(undone[0], undone[0].form.missing(undone[0].rows[0])))
+        return "\n".join(lines)

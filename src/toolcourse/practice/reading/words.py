@@ -1,0 +1,137 @@
+"""Step 1: cut text into tokens, and reduce words to their stems."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from snowballstemmer import stemmer
+from text_to_num import alpha2digit
+
+
+def listed(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+PREPOSITIONS = listed("about after at before between by for from in into near of on to under with")
+POINTERS = listed("it its that this those these them they their there he his she her him same")
+FILLERS = (PREPOSITIONS | POINTERS) | listed(
+    """a an the and or but also then as if so than too very just only not no yes all any some each every
+    both other another i me my mine we us our you your am is are was were be been being do does did has have
+    had can could will would shall should may might must what whats which who whom whose when where why how
+    much many please pls thanks thank hi hello hey ok okay now right up out like want need let here again
+    don't can't isn't doesn't won't still really over per via within using given called named titled"""
+)
+# Words that ask for something without saying what: weak evidence for a tool, and never a value.
+ASKING = """get find look lookup check show tell give fetch retrieve return calculate compute work know
+    see use make run do help provide determine current specific specified information info data tool thing
+    stuff function result value number one two new user"""
+ARITHMETIC = {
+    "add": "+ plus sum total",
+    "subtract": "- − minus difference",
+    "multiply": "* × x times product",
+    "divide": "/ ÷ over quotient",
+    "power": "^ ** squared cubed exponent",
+}
+OPERATORS = {word: name for name, words in ARITHMETIC.items() for word in words.split()}
+
+MONTH = (
+    r"(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b"
+)
+DAY = r"\d\d?(?:st|nd|rd|th)?\b"
+TOKEN = re.compile(
+    rf"""(?P<quote>(?<!\w)(?:"[^"]+"|“[^“”]+”|«[^«»]+»|„[^„“]+“|`[^`]+`
+        |['‘](?:[^'‘’]|(?<=\w)['’](?=\w))+['’](?!\w)))
+    |(?P<date>\d{{4}}-\d\d-\d\d(?:T[\d:]+)?|\d\d?/\d\d?/\d{{4}}|(?:today|tomorrow|yesterday)\b(?!['’])
+        |(?:{MONTH}\.?\ {DAY}|{DAY}\ (?:of\ )?{MONTH})(?:,?\ \d{{4}}\b)?)
+    |(?P<time>\d\d?(?::\d\d)?\ ?[ap]m\b|\d\d?:\d\d\b)
+    |(?P<address>https?://\S*[\w/]|[\w.+-]{{1,64}}@[\w-]+(?:\.[\w-]+)+
+        |(?:[a-z]:)?[\w./~-]{{0,200}}[\w-]{{2}}\.[a-z]{{2,4}}\b|(?<![\w)])[.~]{{0,2}}(?:/[\w.-]*\w){{2,}})
+    |(?P<code>(?!(?<=\d)x\d)[a-z]{{1,12}}(?:[-_][a-z]{{1,12}}){{0,3}}[-_]?\d+(?:[-_]?[a-z\d])*|\d+(?:-\d+){{2,}})
+    |(?P<number>(?:(?<![\w)])[-−])?[$€£]?(?:\d{{1,3}}(?:,\d{{3}})+(?!\d)|\d+|(?<!\w)(?=\.\d))(?:\.\d+)?
+        (?:e-?\d\d?\b)?(?:(?:st|nd|rd|th)\b)?)
+    |(?P<word>(?<=\d)x(?=\d)|(?:[a-z]\.){{2,}}|(?-i:[A-Z]|St|Dr|Mr|Mrs|Ms)\.(?=\ (?-i:[A-Z]))
+        |[^\W\d]+(?:['’&][^\W\d]+)*)
+    |(?P<mark>\*\*|\S|\n)""",
+    re.IGNORECASE | re.VERBOSE,
+)
+CONTRACTION = re.compile(r"['’](?:s|m|d|re|ll|ve)$")
+
+
+@dataclass(frozen=True)
+class Token:
+    kind: str  # a group of TOKEN, or "operator"
+    text: str
+    start: int
+    end: int
+    word: str  # in lower case; a number word in digits
+    stem: str = ""  # empty if the token has no meaning of its own
+
+
+@lru_cache(maxsize=20_000)
+def stem(word: str) -> str:
+    # A stemmer keeps state while it works, so threads cannot share one.
+    return str(stemmer("english").stemWord({"percentage": "percent"}.get(word, word)[:40]))
+
+
+@lru_cache(maxsize=5_000)
+def stems(text: str) -> tuple[str, ...]:
+    """The meaningful words of a name or description, with snake_case and CamelCase taken apart."""
+    words = re.findall(r"[^\W\d_]{2,}", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).lower())
+    return tuple(dict.fromkeys(stem(word) for word in words if word not in FILLERS))
+
+
+WEAK = frozenset(stems(ASKING))
+
+
+def tokenize(text: str) -> list[Token]:
+    tokens: list[Token] = []
+    for match in TOKEN.finditer(text):
+        kind, word = match.lastgroup or "", CONTRACTION.sub("", match[0].lower()).replace("’", "'")
+        token = Token(kind, match[0], match.start(), match.end(), word)
+        if word == "%" or (kind == "word" and word not in FILLERS):
+            token = replace(token, stem=stem(word.replace("%", "percent")))
+        tokens.append(token)
+        if kind == "word":
+            _read_number_word(tokens)
+    return [_read_operator(tokens, index) for index in range(len(tokens))]
+
+
+@lru_cache(maxsize=20_000)
+def _in_digits(words: str) -> str:
+    digits = alpha2digit(words, "en", 0)
+    return digits if re.fullmatch(r"\d[\d.]*", digits) else ""
+
+
+def _read_number_word(tokens: list[Token]) -> None:
+    """Turn the last token into a number if it is one, joining "forty" to "two" and "2" to "million"."""
+    last = tokens[-1]
+    if not (digits := _in_digits(last.word)):
+        return
+    tokens[-1] = replace(last, kind="number", word=digits, stem="")
+    for size in (2, 3):
+        first, *between, _ = tokens[-size:] if len(tokens) >= size else (last, last)
+        if first is last or any(token.word not in ("-", "and", "point") for token in between):
+            continue
+        text = " ".join(token.text for token in tokens[-size:] if token.word != "-")
+        joined = _in_digits(text.lower()) if first.kind == "number" else ""
+        if size == 2 and first.word in ("negative", "minus"):
+            joined = "" if len(tokens) > 2 and tokens[-3].kind == "number" else f"-{digits}"
+        elif size == 2 and re.fullmatch(r"\$?\d{1,3}(\.\d+)?", first.text) and digits.endswith("000"):
+            joined = str(float(first.word.lstrip("$")) * float(digits))
+        if joined:
+            tokens[-size:] = [Token("number", text, first.start, last.end, joined)]
+            return
+
+
+def _read_operator(tokens: list[Token], index: int) -> Token:
+    """ "Times" and "product" are arithmetic only beside numbers."""
+    token = tokens[index]
+    if token.word not in OPERATORS:
+        return token
+    before = [t.word if t.kind != "number" else "1" for t in tokens[max(index - 1, 0) : index]]
+    after = [t.word if t.kind != "number" else "1" for t in tokens[index + 1 : index + 3]]
+    follows = before in (["1"], [")"], ["that"], ["it"], ["result"], [","], ["then"], ["and"])
+    between = follows and (after[:1] in (["1"], ["("], ["negative"], ["minus"]) or token.word.endswith("ed"))
+    if between or (token.kind == "word" and after in (["of", "1"], ["between", "1"])):
+        return replace(token, kind="operator", stem=stem(OPERATORS[token.word]))
+    return token
