@@ -21,14 +21,13 @@ _RECORDS = VENV / "set-up"
 def prepare(*pin_files: str) -> None:
     if not _has_python():
         _create()
-    if _recorded("folder") != str(ROOT):
-        _settle_here()
     for name in pin_files:
         pins, installed = (ROOT / name).read_text(encoding="utf-8"), _recorded(name)
         if pins != installed:
             print(f"Installing {name} into {VENV}. This needs the network, once.", file=sys.stderr)
             (_RECORDS / name).unlink(missing_ok=True)
             installer.install(PYTHON, ROOT / name, afresh=installed is None)
+            _point_at_source_relatively()
             _record(name, pins)
 
 
@@ -67,11 +66,11 @@ def _create() -> None:
         config.write("relocatable = true\n")  # uv then writes scripts that survive a move
 
 
-def _settle_here() -> None:
-    """After a move or a copy of the clone, only the editable install still points at the old place."""
-    for pointer in VENV.glob("[Ll]ib/**/site-packages/*toolcourse.pth"):
-        pointer.write_text(str(ROOT / "src"), encoding="locale")
-    _record("folder", str(ROOT))
+def _point_at_source_relatively() -> None:
+    """An absolute path to src/ would break if the clone moved, and on Windows if it is not ASCII."""
+    for packages in ("Lib/site-packages", "lib/*/site-packages"):
+        for pointer in VENV.glob(f"{packages}/*toolcourse.pth"):
+            pointer.write_text(os.path.relpath(ROOT / "src", pointer.parent), encoding="ascii")
 
 
 def _recorded(name: str) -> str | None:
