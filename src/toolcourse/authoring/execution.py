@@ -9,21 +9,25 @@ from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 from nbformat import NotebookNode
 
+from toolcourse.shop.service import exempt_loopback_from_proxies
+
 _SETTINGS = re.compile(r"(TOOLCOURSE|OPENAI|ANTHROPIC|LANGSMITH|LANGCHAIN|NBGRADER|JPY)_|.*_API_KEY$")
 _TRACING = ("LANGSMITH_TRACING", "LANGSMITH_TRACING_V2", "LANGCHAIN_TRACING_V2")
 
 
 def practice_environment() -> dict[str, str]:
     """This process's environment, less keys and settings. What it sets wins over any `.env`."""
+    exempt_loopback_from_proxies()
     kept = {name: value for name, value in os.environ.items() if not _SETTINGS.match(name.upper())}
-    no_proxy = dict.fromkeys(("no_proxy", "NO_PROXY"), "127.0.0.1,localhost")
-    return kept | no_proxy | dict.fromkeys(_TRACING, "false") | {"TOOLCOURSE_MODEL": "practice"}
+    return kept | dict.fromkeys(_TRACING, "false") | {"TOOLCOURSE_MODEL": "practice"}
 
 
 def execute(notebook: NotebookNode, **settings: str) -> None:
     """Fill in the outputs. An error in a cell that is not tagged `raises-exception` raises."""
     # With no kernel folders, the only kernel is this Python.
-    manager = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
+    manager = AsyncKernelManager(
+        kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), transport_encryption="auto"
+    )
     client = NotebookClient(notebook, manager, timeout=300, record_timing=False, coalesce_streams=True)
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         client.execute(cwd=folder, env=practice_environment() | settings, cleanup_kc=True)

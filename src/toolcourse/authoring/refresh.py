@@ -9,7 +9,7 @@ from typing import Any
 import nbformat
 from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
-from nbval.plugin import get_sanitize_patterns
+from nbval.plugin import get_sanitize_patterns  # type: ignore[import-untyped]
 
 from toolcourse import course
 from toolcourse.authoring.execution import execute

@@ -14,6 +14,7 @@ from http.server import BaseHTTPRequestHandler
 from itertools import repeat
 from typing import Literal, get_args
 from urllib.parse import parse_qsl, unquote, urlsplit
+from urllib.request import getproxies
 
 from toolcourse.errors import CourseError
 from toolcourse.shop import endpoints
@@ -125,9 +126,14 @@ def start_service() -> Service:
 
 def exempt_loopback_from_proxies() -> None:
     """A proxy cannot reach this machine's loopback, and learners' own `requests.get` obeys the environment."""
-    hosts = os.environ.get("no_proxy") or os.environ.get("NO_PROXY", "")
-    if hosts != "*" and HOST not in hosts.split(","):
-        os.environ["no_proxy"] = os.environ["NO_PROXY"] = f"{hosts},{HOST}".lstrip(",")
+    proxies = getproxies()
+    exempt = proxies.pop("no", "")
+    if not proxies or exempt == "*" or HOST in exempt.split(","):
+        return
+    # Once no_proxy is set, Python ignores the proxies in the settings of Windows and macOS: keep them.
+    for scheme, url in proxies.items():
+        os.environ.setdefault(f"{scheme}_proxy", url)
+    os.environ["no_proxy"] = os.environ["NO_PROXY"] = f"{exempt},{HOST},localhost".lstrip(",")
 
 
 @cache
