@@ -3,7 +3,7 @@
 from toolcourse.practice.conversation import Reply, Request, Tool
 from toolcourse.practice.reading import wording
 from toolcourse.practice.reading.choosing import Toolbox
-from toolcourse.practice.reading.filling import Form
+from toolcourse.practice.reading.slots import Form
 from toolcourse.practice.reading.structured import fill_anyway
 from toolcourse.practice.reading.turn import Proposal, Turn, propose
 

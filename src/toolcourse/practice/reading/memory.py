@@ -1,15 +1,16 @@
 """Find a value that the question lacks in what came before: calls, results and earlier messages."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 from toolcourse.practice.conversation import Message
-from toolcourse.practice.reading.filling import OPTIONAL_FIT, Filler, Form, Pick
-from toolcourse.practice.reading.slots import Slot
-from toolcourse.practice.reading.values import Passage, Value, as_number, convert
-from toolcourse.practice.reading.words import stems, tokenize
+from toolcourse.practice.reading.fitting import OPTIONAL_FIT, Judge, Pick
+from toolcourse.practice.reading.slots import Form, Slot
+from toolcourse.practice.reading.values import Value, as_number, convert
+from toolcourse.practice.reading.words import Passage, stems, tokenize
 
 MAX_TOKENS = 400
 MAX_MESSAGES = 20
@@ -51,14 +52,24 @@ def _from_result(form: Form, slot: Slot, text: str, tool: str) -> Pick | None:
     if isinstance(data, dict | list):
         return _from_data(slot, data, origin, tool)
     bare = as_number(text.strip()) is not None and slot.type != "string"
-    if bare or (len(text.split()) <= 3 and slot.words & set(stems(tool))):
-        return _as_pick(slot, data, origin)
+    brief = len(text.split()) <= (1 if slot.sort in ("code", "address") else 3) and not re.search(
+        "[:,]", text
+    )
+    if bare or (brief and slot.words & set(stems(tool))):
+        return _as_pick(slot, text.strip(), origin)
     return _from_prose(form, slot, text, origin)
 
 
 def _from_prose(form: Form, slot: Slot, text: str, origin: str) -> Pick | None:
-    offers = Filler(form, read(text), origin).offers(slot)
-    clear = [pick for pick in offers if pick.fit >= OPTIONAL_FIT]
+    offers = [
+        p
+        for p in Judge(form, read(text), origin).offers(slot)
+        if p.value.kind not in ("whole", "tail", "literal")
+    ]
+    priced = slot.type == "number" and [pick for pick in offers if pick.value.unit == "money"]
+    clear = [pick for pick in offers if pick.fit >= OPTIONAL_FIT] or (
+        priced if priced and len(priced) == 1 else []
+    )
     pick = max(clear, key=lambda pick: pick.fit, default=None)
     return (
         replace(pick, content=[p.content for p in clear if p.fit == pick.fit]) if pick and slot.many else pick

@@ -5,6 +5,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from toolcourse.practice.conversation import Call, Message
+from toolcourse.practice.reading.slots import EXAMPLE_ID
 from toolcourse.practice.reading.values import as_date, as_number, like_example
 
 FAILURE = re.compile(
@@ -14,16 +15,13 @@ FAILURE = re.compile(
     re.IGNORECASE,
 )
 NUMBER = r"[$€£]?(-?\d[\d,]*(?:\.\d+)?)"
-LIMITS = [
-    (
-        min,
-        0,
-        rf"(?:less than or equal to|at most|no more than|up to|maximum(?: \w+)?(?: is| of|:)?|exceed|capped at|<=) {NUMBER}",
-    ),
-    (max, 0, rf"(?:greater than or equal to|at least|minimum(?: \w+)?(?: is| of|:)?|>=) {NUMBER}"),
-    (max, 0, rf"(?:between|from) {NUMBER}%? (?:and|to) \S*\d"),
-    (min, 0, rf"(?:between|from) \S+ (?:and|to) {NUMBER}"),
+UPPER = r"less than or equal to|at most|no more than|maximum(?: \w+)?(?: is| of|:)?|exceed|capped at|be <="
+LIMITS = [  # how to apply the limit, what to add to it, and how errors word it
+    (min, 0, rf"(?:{UPPER}) {NUMBER}"),
     (min, -1, rf"be less than {NUMBER}"),
+    (min, 0, rf"(?:between|from) \S+ (?:and|to) {NUMBER}"),
+    (max, 0, rf"(?:between|from) {NUMBER}%? (?:and|to) \S*\d"),
+    (max, 0, rf"(?:greater than or equal to|be >=) {NUMBER}"),
 ]
 OPTIONS = re.compile(
     r"(?:should be|one of|choose from|try|(?:valid|available|known|options|choices|we \w+)[\w ]{0,30}(?::| are))(.+)",
@@ -33,7 +31,7 @@ SUGGESTION = re.compile(r"did you mean:? ([^?\n]+)", re.IGNORECASE)
 
 
 def failed(result: Message) -> bool:
-    return result.is_error or bool(FAILURE.search(result.text[:400]))
+    return result.is_error or bool(FAILURE.search(result.text[:200]))
 
 
 def mend(call: Call, error: str, question: str) -> tuple[Call, list[str]] | None:
@@ -52,10 +50,19 @@ def mend(call: Call, error: str, question: str) -> tuple[Call, list[str]] | None
 
 
 def _named(arguments: dict[str, Any], error: str) -> dict[str, int]:
-    found = {
-        name: re.search(rf"\b{re.escape(name).replace('_', '[_ ]')}\b", error, re.I) for name in arguments
-    }
-    return {name: match.start() for name, match in found.items() if match and name != "a"}
+    """Where the error names each argument: in full if it names any so, else by a part of the name."""
+    for in_full in (True, False):
+        found = {}
+        for name in arguments:
+            words = [name] if in_full else [part for part in name.split("_") if len(part) > 2] or [name]
+            pattern = "|".join(rf"\b{re.escape(word)}\b" for word in words) + "|%" * (
+                "percent" in name and not in_full
+            )
+            if name != "a" and (match := re.search(pattern, error, re.IGNORECASE)):
+                found[name] = match.start()
+        if found:
+            return found
+    return {}
 
 
 def _mend_fields(arguments: dict[str, Any], error: str, question: str, changes: list[str]) -> dict[str, Any]:
@@ -103,7 +110,9 @@ def _mend_value(old: Any, advice: str, question: str) -> Any:
     if re.search("YYYY", advice, re.IGNORECASE):
         return as_date(old, advice)
     pattern = re.search(r"pattern '\^?([A-Za-z]+-?)(?:\\+d|\[0-9\])\{(\d)\}", advice)
-    return like_example(old, pattern[1] + "0" * int(pattern[2]) if pattern else advice.replace(old, ""))
+    return like_example(
+        old, [pattern[1] + "0" * int(pattern[2])] if pattern else EXAMPLE_ID.findall(advice.replace(old, ""))
+    )
 
 
 def _items(listing: str) -> list[str]:

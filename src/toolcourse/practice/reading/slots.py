@@ -1,18 +1,31 @@
 """Step 2: flatten a JSON schema into slots, one for each value that a call can hold."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from typing import Any
 
-from toolcourse.practice.conversation import Schema
-from toolcourse.practice.reading.words import stems
+from toolcourse.practice.conversation import Schema, Tool
+from toolcourse.practice.reading.words import stems, synonyms
 
 MAX_DEPTH = 6  # where a recursive schema is cut off
 MAX_SLOTS = 100
 EXAMPLE_ID = re.compile(r"\b[A-Za-z]{1,12}(?:-[A-Z]{1,12}){0,3}[-_]?\d{2,}\b")
+
+# What a slot's name or format says about the sort of text that it takes. The first match counts.
+SORTS = {
+    "formula": "expression formula equation",
+    "query": "query question",
+    "date": "date day deadline",
+    "code": "id code sku number reference",
+    "time": "time hour",
+    "address": "email url uri path file filename link address recipient",
+    "proper": "name city location country author artist person company origin destination",
+    "prose": "text message content body note comment reason description topic keyword title task subject sentence",
+}
 
 Path = tuple[str | int, ...]  # 0 stands for "each item of this list of objects"
 
@@ -24,6 +37,7 @@ class Slot:
     description: str
     required: bool
     many: bool = False
+    id_examples: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:
@@ -56,6 +70,13 @@ class Slot:
         found += [*self.schema.get("examples", []), self.schema.get("default")]
         return [text for text in found if text and isinstance(text, str)]
 
+    @cached_property
+    def sort(self) -> str:
+        named = stems(f"{self.path[-1]} {self.schema.get('format', '')}") or ("recipient",) * (
+            self.name == "to"
+        )
+        return next((sort for sort, words in SORTS.items() if set(named) & set(stems(words))), "other")
+
     def means(self, words: str) -> bool:
         return not self.words.isdisjoint(stems(words))
 
@@ -63,9 +84,29 @@ class Slot:
         return self.means(words) or not self.about.isdisjoint(stems(words))
 
 
-def slots_of(schema: Schema, description: str = "") -> list[Slot]:
-    """`description` is the tool's: an `Args:` section or an example ID in it describes an argument too."""
-    return list(islice(_walk(_resolve(schema, schema), schema, (), True, description), MAX_SLOTS))
+class Form:
+    """A tool, seen as slots to fill."""
+
+    def __init__(self, tool: Tool) -> None:
+        self.tool, root = tool, tool.parameters
+        slots = list(islice(_walk(_resolve(root, root), root, (), True, tool.description), MAX_SLOTS))
+        # An example ID in the tool's description is about its only ID, if it has just one.
+        ids = [slot for slot in slots if slot.sort == "code"] or slots
+        shown = [
+            " ".join([s.description, *s.examples, tool.description if ids == [s] else ""]) for s in slots
+        ]
+        self.slots = [
+            replace(slot, id_examples=tuple(EXAMPLE_ID.findall(text)))
+            for slot, text in zip(slots, shown, strict=True)
+        ]
+        summary = re.split(r"[.:]\s|\n|e\.g|such as|like ", tool.description)[0]
+        # The tool's own words say what to do, so they are not values.
+        own = stems(" ".join([tool.name, summary, *(slot.name for slot in self.slots)]))
+        self.known = frozenset(other for word in own for other in synonyms(word))
+        self.sharing = Counter(word for slot in self.slots for word in slot.words | slot.about)
+
+    def missing(self, filled: Collection[Slot]) -> list[Slot]:
+        return [slot for slot in self.slots if slot.required and slot not in filled]
 
 
 def _walk(node: Schema, root: Schema, path: Path, required: bool, docstring: str) -> Iterator[Slot]:

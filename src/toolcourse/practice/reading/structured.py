@@ -4,10 +4,10 @@ from dataclasses import replace
 from typing import Any
 
 from toolcourse.practice.reading.choosing import Step
-from toolcourse.practice.reading.filling import Form, Pick
+from toolcourse.practice.reading.fitting import Pick
 from toolcourse.practice.reading.memory import recall
 from toolcourse.practice.reading.repair import failed
-from toolcourse.practice.reading.slots import Slot
+from toolcourse.practice.reading.slots import Form, Slot
 from toolcourse.practice.reading.turn import Turn
 
 PROSE = "answer summary reply response message explanation text"
@@ -26,6 +26,8 @@ def fill_anyway(form: Form, turn: Turn) -> Step:
     step = turn.toolbox.step(form, turn.question)
     results = [result for _, result in turn.attempts if not failed(result)]
     history = [message for message in turn.since if message.calls or message in results]
+    if any(call.name == form.tool.name for call in turn.successes):
+        history = []  # a tool is not fed its own result
     found, fallback = {}, {}
     for slot in form.slots:
         if turn.attempts and slot.type == "string" and not (slot.many or slot.options) and slot.means(PROSE):

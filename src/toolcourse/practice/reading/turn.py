@@ -1,21 +1,26 @@
 """One turn of a conversation: the latest question, what has been tried for it, and what is left to do."""
 
 import re
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 from toolcourse.practice.conversation import Call, Message
 from toolcourse.practice.reading import wording
+from toolcourse.practice.reading.arithmetic import operations
 from toolcourse.practice.reading.choosing import Step, Toolbox
-from toolcourse.practice.reading.filling import Filler, Pick, Row
+from toolcourse.practice.reading.filling import Filler, Row
+from toolcourse.practice.reading.fitting import Pick
 from toolcourse.practice.reading.memory import read, recall
 from toolcourse.practice.reading.repair import failed, mend
 from toolcourse.practice.reading.slots import Slot, nest
 from toolcourse.practice.reading.values import Value, convert
-from toolcourse.practice.reading.words import POINTERS, stems
+from toolcourse.practice.reading.words import POINTERS, WEAK, stems
 
-MAX_FAILURES = 3  # of one tool in one turn
+MAX_RETRIES = 3  # in one turn
 FOLLOW_UP = re.compile(r"\W*(and|what about|how about|now|also|same|actually|no|sorry|in|for|make)\b", re.I)
+CONDITION = re.compile(r"(?:[,.;?]|\band|\bthen) if (?:so|not|it|they|there)\b", re.IGNORECASE)
 ASKED = re.compile(r"To call `([^`]+)` I need `")
 
 
@@ -46,7 +51,9 @@ class Turn:
         for message in self.since:
             calls |= {call.id: call for call in message.calls}
             if message.role == "tool":
-                self.attempts.append((calls.get(message.call_id, Call("a tool", {})), message))
+                call = calls.get(message.call_id, Call("a tool", {}))
+                self.attempts.append((replace(call, id=""), message))
+        self.tried = [call for call, _ in self.attempts]
         self.successes = [call for call, result in self.attempts if not failed(result)]
         self.failures = [(call, result) for call, result in self.attempts if failed(result)]
 
@@ -55,9 +62,14 @@ class Turn:
         planned = self.toolbox.plan(self.question)
         carried = self._supplied_value(planned) or self._follow_up(planned)
         steps = [carried] if carried else planned
+        steps = [part for step in steps for part in operations(step, self.toolbox, self._result_of) or [step]]
         if len(steps) == 1 and not steps[0].complete:
             steps = [*self._groundwork(steps[0]), *steps]
         return [self._completed(step, steps[:index], steps[index + 1 :]) for index, step in enumerate(steps)]
+
+    def _result_of(self, step: Step) -> str:
+        call = propose(step, [])[0].call
+        return next((result.text.strip() for made, result in self.attempts if made == call), "")
 
     def _supplied_value(self, planned: list[Step]) -> Step | None:
         """The question answers our own "I need `city`"."""
@@ -69,8 +81,8 @@ class Turn:
         if step is None:
             return None
         missing = step.form.missing(step.rows[0])
-        form = replace(step.form)
-        vars(form)["slots"] = missing
+        form = copy(step.form)
+        form.slots = missing
         given = Filler(form, self.question, "your reply").rows()[0]
         if not given and not planned and (bare := self._bare_value(missing[0])):
             given = {missing[0]: bare}
@@ -78,7 +90,8 @@ class Turn:
 
     def _bare_value(self, slot: Slot) -> Pick | None:
         tokens = self.question.tokens
-        if not 0 < len(tokens) < 9 or tokens[-1].word == "?" or not tokens[0].stem:
+        short = len(tokens) < 7 and all(token.stem or token.kind == "mark" for token in tokens[:1])
+        if not tokens or tokens[-1].word == "?" or not (short or slot.sort in ("prose", "query")):
             return None
         content = convert(Value("quote", 0, 0, self.question.text.strip(" .!\n")), slot)
         return None if content is None else Pick([content] if slot.many else content, "from your reply")
@@ -89,13 +102,20 @@ class Turn:
         if not (last and last.name in self.toolbox.forms and FOLLOW_UP.match(self.question.text)):
             return None
         step = self.toolbox.step(self.toolbox.forms[last.name], self.question)
-        if not step.rows[0] or any(p.form is not step.form and p.score > step.score + 1 for p in planned):
+        used = {index for row in step.rows for pick in row.values() for index in pick.value.span}
+        rest = [token for index, token in enumerate(self.question.tokens) if index not in used]
+        unexplained = {token.stem for token in rest} - {
+            "",
+            *WEAK,
+            *step.form.known,
+            *stems("actually sorry instead meant"),
+        }
+        if not step.rows[0] or unexplained or any(token.word.startswith("thank") for token in rest):
             return None
-        if (
-            any(token.kind == "operator" or token.word in POINTERS for token in self.question.tokens)
-            and planned
-        ):
+        if planned and planned[0].score > step.score + 1:
             return None
+        if any(token.kind == "operator" for token in rest):
+            return None  # "and times 3" works on the last result, not on the last arguments
         history = [Message("assistant", calls=(last,))]
         kept = {slot: pick for slot in step.form.slots if (pick := recall(step.form, slot, history))}
         return replace(step, rows=[kept | row for row in step.rows])
@@ -140,6 +160,9 @@ class Turn:
         )
         earlier = [message for message in self.earlier if refers or message.role == "system"]
         pick = recall(step.form, slot, [*earlier, *results])
+        for before, token in pairwise(step.passage.tokens):
+            if not pick and before.word in ("its", "their", "that") and token.stem:  # "refund its total"
+                pick = recall(step.form, replace(slot, path=(token.word,)), [*earlier, *results])
         return None if pick in found.values() else pick
 
     @staticmethod
@@ -148,62 +171,60 @@ class Turn:
         slots, merged = step.form.slots, row | found
         if len(slots) == 2 and list(found) == slots[1:] and slots[0].type == slots[1].type != "string":
             given = row.get(slots[0])
-            if given and given.fit < 2 and step.passage.word(min(given.span, default=0) - 1) != "from":
+            if given and given.fit < 2 and given.value.lead != "from":
                 merged = {slots[0]: found[slots[1]], slots[1]: given}
         return {slot: merged[slot] for slot in slots if slot in merged}
 
+    def _conditional(self, step: Step) -> bool:
+        """Whether the step follows "..., and if so": matching words cannot tell whether the condition holds."""
+        condition = CONDITION.search(self.question.text)
+        if not condition or step is self.steps[0]:
+            return False
+        return step.passage.text is self.question.text and step.passage.tokens[-1].start > condition.end()
+
     def next_calls(self) -> list[Proposal]:
         """Repairs first, then the planned calls that have not been made."""
-        tried = [(call.name, call.arguments) for call, _ in self.attempts]
-        repairs = [
-            Proposal(call, [f"Trying `{call.name}` again. {wording.changed(changes)}"])
-            for call, changes in self.repairs
+        planned = []
+        for step in (step for step in self.steps if step.complete and not self._conditional(step)):
+            planned += propose(
+                step, [wording.chosen(step), *wording.passed_over(self.toolbox, step.passage, step)]
+            )
+        ours = [proposal.call for proposal in planned] + [mended for _, mended, _ in self.repairs]
+        # A call that we did not plan (scripted, or edited by a person) stands in for one that we did.
+        stand_ins = [
+            call for call in self.successes + [old for old, _, _ in self.repairs] if call not in ours
         ]
-        planned = [
-            proposal
-            for step in self.steps
-            if step.complete
-            for proposal in propose(step, [wording.chosen(step), *self._rivals(step)])
+        proposals = [
+            Proposal(mended, [f"Trying `{mended.name}` again. {wording.changed(changes)}"])
+            for _, mended, changes in self.repairs
+            if mended not in self.tried
         ]
-        # A call that we did not plan (scripted, or edited by a person) still stands for one that we did.
-        ours = [(p.call.name, p.call.arguments) for p in repairs + planned]
-        stand_ins = [call for call in self.successes if (call.name, call.arguments) not in ours]
-        stand_ins += [call for call, _ in self.repairs if not self._repairs_own(call, ours[len(repairs) :])]
-        fresh = []
-        for proposal in repairs + planned:
-            name = proposal.call.name
-            if (name, proposal.call.arguments) in tried:
+        for proposal in planned:
+            if proposal.call in self.tried or any(proposal.call == other.call for other in proposals):
                 continue
-            tried.append((name, proposal.call.arguments))
-            twin = next((c for c in stand_ins if c.name == name or len(self.steps) == 1), None)
-            if twin and proposal not in repairs:
-                stand_ins.remove(twin)
-            elif (
-                sum(call.name == name for call, _ in self.failures) < MAX_FAILURES + len(planned) - 1
-                or not self.failures
-            ):
-                fresh.append(proposal)
-        return fresh
-
-    def _repairs_own(self, call: Call, planned: list[tuple[str, object]]) -> bool:
-        return any(c.name == call.name and (c.name, c.arguments) in planned for c, _ in self.failures)
-
-    def _rivals(self, step: Step) -> list[str]:
-        return wording.passed_over(self.toolbox, step.passage, step)
+            if twins := [call for call in stand_ins if call.name == proposal.call.name or len(planned) == 1]:
+                stand_ins.remove(twins[0])
+            else:
+                proposals.append(proposal)
+        return proposals if len(self.failures) < len(planned) + MAX_RETRIES else []
 
     @cached_property
-    def repairs(self) -> list[tuple[Call, list[str]]]:
-        mended = (mend(call, result.text, self.question.text) for call, result in self.failures)
-        return [repair for repair in mended if repair and repair[0].name in self.toolbox.forms]
+    def repairs(self) -> list[tuple[Call, Call, list[str]]]:
+        """Each failed call that can be mended, its mended form, and the changes in words."""
+        return [
+            (call, *repair)
+            for call, result in self.failures
+            if call.name in self.toolbox.forms and (repair := mend(call, result.text, self.question.text))
+        ]
 
     def answer(self) -> str:
         """Quote every result, and own up to any value that was changed and any step left undone."""
         lines = [wording.quoted(call, result) for call, result in self.attempts]
-        tried = [(call.name, call.arguments) for call, _ in self.attempts]
-        lines += [
-            wording.changed(changes) for call, changes in self.repairs if (call.name, call.arguments) in tried
+        lines += [wording.changed(changes) for _, mended, changes in self.repairs if mended in self.tried]
+        undone = [
+            s for s in self.steps if not s.complete and all(s.form.tool.name != c.name for c in self.tried)
         ]
-        undone = [s for s in self.steps if not s.complete and s.form.tool.name not in dict(tried)]
         if undone and len(self.steps) > 1 and not self.failures:
             lines.append(wording.need(undone[0], undone[0].form.missing(undone[0].rows[0])))
+        lines += [wording.undecided(step) for step in self.steps if self._conditional(step)]
         return "\n".join(lines)

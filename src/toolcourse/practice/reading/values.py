@@ -1,67 +1,91 @@
 """Step 3: find the stretches of a text that could be values, and convert one to suit a slot."""
 
+import ast
+import json
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
+from functools import lru_cache
 from itertools import groupby
 from typing import Any
 
 from dateutil import parser
 
-from toolcourse.practice.reading.slots import EXAMPLE_ID, Slot
-from toolcourse.practice.reading.words import ARITHMETIC, POINTERS, WEAK, Token, listed, stem, tokenize
+from toolcourse.practice.reading.slots import Form, Slot
+from toolcourse.practice.reading.words import (
+    ARITHMETIC,
+    ASKING,
+    POINTERS,
+    PREPOSITIONS,
+    ROLES,
+    WEAK,
+    Passage,
+    Token,
+    listed,
+    stem,
+    stems,
+    tokenize,
+)
 
 INSIDE_NAMES = listed("of the de la le da van von in a to - &")
 SYMBOLS = {stem(name): words.split()[0] for name, words in ARITHMETIC.items()} | {"power": "**"}
+PADDING = PREPOSITIONS | listed("a an the this that my me some is are and or please pls called named - up")
 RELATIVE_DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1}
 
 
 @dataclass(frozen=True)
 class Value:
-    kind: str  # a token's kind, or name, phrase, stretch, tail, formula, option
+    kind: str  # a token's kind, or name, phrase, stretch, tail, whole, formula, option
     first: int  # token positions
     last: int
     text: str
+    lead: str = ""  # the word before it, articles aside
+    unit: str = ""  # of a number: percent, money or year
 
     @property
     def span(self) -> range:
         return range(self.first, self.last + 1)
 
 
-@dataclass(frozen=True)
-class Passage:
-    text: str
-    tokens: list[Token]
-
-    def word(self, index: int) -> str:
-        return self.tokens[index].word if 0 <= index < len(self.tokens) else ""
-
-    def value(self, kind: str, first: int, last: int) -> Value:
-        text = self.text[self.tokens[first].start : self.tokens[last].end]
-        return Value(kind, first, last, text[1:-1] if kind == "quote" else re.sub(r"['’]s$", "", text))
-
-
-def find_values(passage: Passage, known: frozenset[str]) -> list[Value]:
-    """`known` holds the tool's own words, which say what to do and so are not values."""
-    values = [
-        Value("number", index, index, token.word)
-        if token.kind == "number"
-        else passage.value(token.kind, index, index)
-        for index, token in enumerate(passage.tokens)
-        if token.kind not in ("word", "mark", "operator")
-    ]
-    values += _names(passage, known)
-    taken = {index for value in values for index in value.span}
-    return [*values, *_phrases(passage, known, taken), *_formulas(passage)]
+def _value(passage: Passage, kind: str, first: int, last: int) -> Value:
+    text, unit = passage.text[passage.tokens[first].start : passage.tokens[last].end], ""
+    if kind == "number":
+        text = passage.word(first)
+        unit = (
+            "money" if re.match("-?[$€£]", text) else "year" if re.fullmatch(r"(1[5-9]|20)\d\d", text) else ""
+        )
+        unit = "percent" if passage.word(last + 1) in ("%", "percent") else unit
+    lead = passage.word(first - 1 - (passage.word(first - 1) in ("the", "a", "an", "my")))
+    return Value(
+        kind, first, last, text[1:-1] if kind == "quote" else re.sub(r"['’]s$", "", text), lead, unit
+    )
 
 
-def _names(passage: Passage, known: frozenset[str]) -> Iterator[Value]:
-    """Runs of capitalised words, such as "Rio de Janeiro"."""
+def find_values(passage: Passage, form: Form) -> list[Value]:
     tokens = passage.tokens
+    plain = [
+        _value(passage, t.kind, i, i)
+        for i, t in enumerate(tokens)
+        if t.kind not in ("word", "mark", "operator")
+    ]
+    names = list(_names(passage, form))
+    named = {index for value in names for index in value.span}
+    spoken_for = form.known.union(stems(ASKING), [""])
+    free = {i for i, token in enumerate(tokens) if token.kind == "word" and token.stem not in spoken_for}
+    texts = (v for v in _texts(passage, form, free) if v.kind != "stretch" or not named.issuperset(v.span))
+    return [*plain, *names, *_phrases(passage, free - named), *texts, *find_formulas(passage)]
+
+
+def _names(passage: Passage, form: Form) -> Iterator[Value]:
+    """Runs of capitalised words, such as "Rio de Janeiro", with a model number if no slot wants one."""
+    tokens, known = passage.tokens, form.known
+    numbered = not any(slot.type != "string" or slot.sort in ("code", "date") for slot in form.slots)
 
     def capital(index: int) -> bool:
         token = tokens[index]
+        if token.kind in ("code", "number") and index > 1 and tokens[index - 1].text.istitle():
+            return (numbered or token.kind == "code") and tokens[index - 1].stem not in known
         if token.kind != "word" or token.text.islower() or token.word == "i":
             return False
         if passage.word(index - 1) not in ("", ".", "?", "!", "\n"):
@@ -80,31 +104,65 @@ def _names(passage: Passage, known: frozenset[str]) -> Iterator[Value]:
             runs[-1].append(index)
         else:
             runs.append([index])
-    for run in runs:
-        yield passage.value("name", run[0], run[-1])
+    for run, following in zip(runs, [*runs[1:], None], strict=False):
+        yield _value(passage, "name", run[0], run[-1])
+        if following and following[0] == run[-1] + 2 and passage.word(run[-1] + 1) == ",":
+            yield _value(passage, "name", run[0], following[-1])  # "Portland, Oregon"
 
 
-def _phrases(passage: Passage, known: frozenset[str], taken: set[int]) -> Iterator[Value]:
-    """Runs of the words that are left, the stretch that spans them, and whatever follows a colon."""
-    tokens = passage.tokens
-    free = [
-        index
-        for index, token in enumerate(tokens)
-        if token.kind == "word" and token.stem and token.stem not in known | WEAK and index not in taken
-    ]
-    for _, group in groupby(enumerate(free), key=lambda pair: pair[1] - pair[0]):
+def _phrases(passage: Passage, free: set[int]) -> Iterator[Value]:
+    """Runs of the words that are left. "Its city" points at a value, and is not one."""
+    hyphens = {i + 1 for i in free if passage.word(i + 1) == "-" and i + 2 in free}
+    for _, group in groupby(enumerate(sorted(free | hyphens)), key=lambda pair: pair[1] - pair[0]):
         run = [index for _, index in group]
-        if passage.word(run[0] - 1) not in POINTERS - {"it", "this"}:
-            yield passage.value("phrase", run[0], run[-1])
+        vague = all(passage.tokens[index].stem in WEAK for index in run)
+        if not vague and passage.word(run[0] - 1) not in POINTERS - {"it", "this"} | {"who", "your"}:
+            yield _value(passage, "phrase", run[0], run[-1])
+
+
+def _texts(passage: Passage, form: Form, free: set[int]) -> Iterator[Value]:
+    """Free text: what follows a colon, the stretches between the tool's own words, or the whole question."""
+    tokens = passage.tokens
     for index, token in enumerate(tokens[:-1]):
         if token.word in (":", "saying", "says") and tokens[index + 1].kind not in ("quote", "mark"):
-            yield passage.value("tail", index + 1, len(tokens) - 1)
+            yield _value(passage, "tail", index + 1, len(tokens) - 1)
             break
-    if loose := sorted({*free, *(index for index in taken if tokens[index].kind == "word")}):
-        yield passage.value("stretch", loose[0], loose[-1])
+    if tokens and not any(
+        t.stem in stems(f"{form.tool.name.split('_')[0]} search find look") for t in tokens
+    ):
+        yield replace(
+            _value(passage, "whole", 0, len(tokens) - 1), last=0
+        )  # it leaves its words to other slots
+
+    if any(slot.sort == "query" for slot in form.slots):  # "search for refunds" may name the tool's own topic
+        free = free | {
+            i for i in range(len(tokens)) if passage.word(i - 1) in ("for", "about") and tokens[i].stem
+        }
+
+    def divides(index: int) -> bool:
+        token = tokens[index]
+        if token.word in PREPOSITIONS or token.word == "top":
+            others = (slot for slot in form.slots if slot.sort not in ("prose", "query"))
+            ahead = (
+                t.stem in form.known or t.kind in ("date", "time") for t in tokens[index + 1 : index + 4]
+            )
+            return any(slot.means(ROLES.get(token.word, "")) for slot in others) or any(ahead)
+        labels = any(token.stem in slot.words for slot in form.slots)
+        return labels or token.word in ",.;:?!" or token.kind in ("quote", "address", "date", "time")
+
+    asked = next((index for index, token in enumerate(tokens) if token.stem in form.known), None)
+    if asked is None:
+        return
+    for is_divider, group in groupby(
+        range(asked if max(free, default=0) > asked else 0, len(tokens)), key=divides
+    ):
+        run = [i for i in group if tokens[i].word not in PADDING and (i in free or not tokens[i].stem)]
+        run = [index for index in run if tokens[index].kind == "word"]
+        if not is_divider and any(index in free and tokens[index].stem not in WEAK for index in run):
+            yield _value(passage, "stretch", run[0], run[-1])
 
 
-def _formulas(passage: Passage) -> Iterator[Value]:
+def find_formulas(passage: Passage) -> Iterator[Value]:
     """Arithmetic for a tool that takes it whole: "3 times 4" becomes "3 * 4"."""
 
     def symbol(token: Token) -> str:
@@ -114,18 +172,20 @@ def _formulas(passage: Passage) -> Iterator[Value]:
             return token.word
         return SYMBOLS.get(token.stem, "")
 
+    # "Add 1, 2 and 3" and "multiply 3 by 4" name the operation first.
+    words = " ".join(symbol(token) or token.word for token in passage.tokens)
+    if match := re.fullmatch(
+        r"[^\d]*([+*/]) (?:of |up |together )?(-?[\d.]+(?:(?: ,| and| by)+ -?[\d.]+)+)\D*", words
+    ):
+        spelt = re.sub("(?: ,| and| by)+", f" {match[1]}", match[2])
+        yield replace(_value(passage, "formula", 0, len(passage.tokens) - 1), text=spelt)
     parts = [(i, symbol(t)) for i, t in enumerate(passage.tokens) if t.word not in ("by", "to", "the", "of")]
     for is_formula, group in groupby(parts, key=lambda part: bool(part[1])):
-        run = list(group)
-        if is_formula and len(run) > 1 and any(symbol[-1].isdigit() for _, symbol in run[:4]):
-            written = passage.value("formula", run[0][0], run[-1][0])
-            spelt = " ".join(symbol for _, symbol in run)
-            if spelt[0] not in "+*/" and spelt[-1] in "0123456789)":
-                yield (
-                    Value("formula", written.first, written.last, spelt)
-                    if re.search("[a-z×÷]", written.text)
-                    else written
-                )
+        places, symbols = zip(*group, strict=True)
+        spelt = " ".join(symbols)
+        if is_formula and re.fullmatch(r"[-(\d.].*[-+*/^%].*[\d)]", spelt):
+            written = _value(passage, "formula", places[0], places[-1])
+            yield replace(written, text=spelt) if re.search("[a-zA-Z×÷]", written.text) else written
 
 
 def find_options(passage: Passage, options: list[Any]) -> Iterator[Value]:
@@ -133,20 +193,34 @@ def find_options(passage: Passage, options: list[Any]) -> Iterator[Value]:
     said = [token.stem or token.word.strip("'\"“”‘’`") for token in passage.tokens]
     places = [index for index, word in enumerate(said) if word != "-"]
     for option in map(str, options):
-        wanted = [t.stem or t.word for t in tokenize(option.replace("_", " ")) if t.word != "-"]
-        for at, index in enumerate(places if wanted else []):
+        wanted = _spelling(option)
+        for at, index in enumerate(places):
             run = places[at : at + len(wanted)]
-            if said[index] == option.lower() and (len(option) > 2 or passage.tokens[index].kind != "word"):
-                yield Value("option", index, index, option)
-            elif said[index] == wanted[0] and [said[i] for i in run] == wanted:
-                if passage.tokens[index].stem or len(run) > 1 or passage.tokens[index].text == option:
-                    yield Value("option", index, run[-1], option)
+            token = passage.tokens[index]
+            exact = token.kind != "word" and said[index] == option.lower()
+            if exact or (token.kind == "date" and len(option) > 2 and token.word.startswith(option.lower())):
+                yield replace(_value(passage, "option", index, index), text=option)
+            # The word "a" is not the option "A".
+            elif (
+                wanted
+                and tuple(said[i] for i in run) == wanted
+                and (token.stem or run[1:] or token.text == option)
+            ):
+                yield replace(_value(passage, "option", index, run[-1]), text=option)
 
 
-def convert(value: Value, slot: Slot, example: str = "") -> Any:
+@lru_cache(maxsize=5_000)
+def _spelling(option: str) -> tuple[str, ...]:
+    return tuple(t.stem or t.word for t in tokenize(option.replace("_", " ")) if t.word != "-")
+
+
+def convert(value: Value, slot: Slot) -> Any:
     """The value as the slot wants it, or None if it cannot be that."""
     if slot.options:
-        return next((option for option in slot.options if str(option).lower() == value.text.lower()), None)
+        exact = [option for option in slot.options if str(option) == value.text]
+        return next(iter(exact or [o for o in slot.options if str(o).lower() == value.text.lower()]), None)
+    if value.kind == "literal":
+        return _as_literal(value.text, slot)
     if slot.type in ("integer", "number") or (slot.type == "any" and value.kind == "number"):
         number = as_number(value.text) if value.kind in ("number", "quote") else None
         return None if slot.type == "integer" and isinstance(number, float) else number
@@ -156,12 +230,22 @@ def convert(value: Value, slot: Slot, example: str = "") -> Any:
         return as_date(value.text, f"{slot.schema.get('format', '')} {slot.description}")
     if value.kind == "time" and re.search("HH:MM|24", slot.description, re.IGNORECASE):
         return as_date(value.text, "HH:MM")
-    return like_example(value.text, example) if value.kind in ("number", "code") else value.text
+    return like_example(value.text, slot.id_examples) if value.kind in ("number", "code") else value.text
+
+
+def _as_literal(text: str, slot: Slot) -> Any:
+    if not (slot.many if text[0] == "[" else slot.type == "object" and not slot.many):
+        return None
+    try:
+        return json.loads(json.dumps(ast.literal_eval(text), allow_nan=False))
+    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+        words = slot.many and slot.type == "string"
+        return [item.strip() for item in text[1:-1].split(",")] if words else None
 
 
 def as_number(text: str) -> int | float | None:
     digits = re.sub(r"[$€£,]|(?<=\d)(st|nd|rd|th)$", "", text.replace("−", "-"))
-    if not re.fullmatch(r"-?(\d{1,100}|\d{0,100}\.\d+)(e-?\d\d?)?", digits):
+    if not re.fullmatch(r"-?(\d{1,100}|\d{0,100}\.\d+)(e[-+]?\d\d?)?", digits):
         return None
     if digits.lstrip("-").isdecimal():
         return int(digits)
@@ -171,10 +255,16 @@ def as_number(text: str) -> int | float | None:
 def as_date(text: str, wanted: str) -> str:
     """Write a date in the layout that `wanted` shows, else as ISO. With no year it stays as it was said."""
     try:
-        if text.lower() in RELATIVE_DAYS:
-            if not re.search(r"^date|YY|ISO", wanted, re.IGNORECASE):
+        if wanted != "HH:MM" and not re.search(r"\d", text):
+            if not re.search(r"^date|YY|ISO", wanted):
                 return text
-            moment = datetime.combine(date.today() + timedelta(RELATIVE_DAYS[text.lower()]), time())
+            today = datetime.combine(date.today(), time())
+            days = RELATIVE_DAYS.get(text.lower())
+            moment = (
+                parser.parse(re.sub("(?i)next|this", "", text), default=today)
+                if days is None
+                else today + timedelta(days)
+            )
         else:
             moment = parser.parse(text, default=datetime(4, 1, 1))
     except (ValueError, OverflowError):
@@ -190,13 +280,15 @@ def as_date(text: str, wanted: str) -> str:
     return moment.strftime(pattern.replace("MM", "%m").replace("DD", "%d"))
 
 
-def like_example(text: str, example: str) -> str:
+def like_example(text: str, examples: Sequence[str]) -> str:
     """Write an ID as the example does, if it differs only in letter case, punctuation or a missing prefix."""
-    for shown in EXAMPLE_ID.findall(example):
+    for shown in examples:
         prefix = shown.rstrip("0123456789")
         letters, digits = re.sub(r"[\W\d_]", "", text), re.sub(r"\D", "", text)
         bare = text.isdecimal() and len(text) == len(shown) - len(prefix)
-        if bare or (letters.lower() == re.sub(r"[\W_]", "", prefix).lower() and text.endswith(digits)):
+        if bare or (
+            letters.lower() == re.sub(r"[\W_]", "", prefix).lower() and digits and text.endswith(digits)
+        ):
             return prefix + digits
     return text
 

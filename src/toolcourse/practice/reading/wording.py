@@ -8,8 +8,7 @@ from toolcourse.practice.conversation import Call, Message, Reply
 from toolcourse.practice.reading.choosing import Step, Toolbox
 from toolcourse.practice.reading.filling import Row
 from toolcourse.practice.reading.slots import Slot
-from toolcourse.practice.reading.values import Passage
-from toolcourse.practice.reading.words import WEAK
+from toolcourse.practice.reading.words import WEAK, Passage
 
 WHO = "I am the practice model: I only match words"
 QUOTED_LENGTH = 600
@@ -44,6 +43,10 @@ def need(step: Step, missing: list[Slot]) -> str:
 def lacking(step: Step, missing: list[Slot]) -> Reply:
     reasons = [chosen(step), *(f"No call: found no value for `{slot.name}`." for slot in missing)]
     return Reply(f"{need(step, missing)} {WHO}, and I found no value that fits.", reasons=reasons)
+
+
+def undecided(step: Step) -> str:
+    return f"{WHO} and cannot judge an 'if', so I did not call `{step.form.tool.name}`."
 
 
 def chosen(step: Step) -> str:

@@ -19,12 +19,32 @@ FILLERS = (PREPOSITIONS | POINTERS) | listed(
     both other another i me my mine we us our you your am is are was were be been being do does did has have
     had can could will would shall should may might must what whats which who whom whose when where why how
     much many please pls thanks thank hi hello hey ok okay now right up out like want need let here again
-    don't can't isn't doesn't won't still really over per via within using given called named titled"""
+    don't can't isn't doesn't won't still really over per via within using given called named titled saying says"""
 )
-# Words that ask for something without saying what: weak evidence for a tool, and never a value.
-ASKING = """get find look lookup check show tell give fetch retrieve return calculate compute work know
-    see use make run do help provide determine current specific specified information info data tool thing
-    stuff function result value number one two new user"""
+# Words that ask for something without saying what are never values, and like vague words are weak evidence.
+ASKING = """get got find look lookup check show tell give fetch retrieve calculate compute know see use make
+    provide determine current latest information info detail exactly"""
+VAGUE = "specific specified data tool thing stuff function result value number one two new user work"
+SYNONYMS = "delete remove|stop pause|start begin|change update edit|price cost|average avg|finish complete"
+BREAKS = listed(", ; . ? ! and or then but") | {"\n"}
+# What a word says about the value after it.
+ROLES = {
+    "from": "source origin start departure initial old min lower",
+    "between": "source origin start min lower",
+    "to": "target destination end final new max upper recipient arrival language",
+    "into": "target destination language",
+    "in": "location city country region place language",
+    "at": "location place time rate",
+    "near": "location city",
+    "by": "author artist denominator divisor",
+    "about": "topic subject query",
+    "called": "name title label",
+    "named": "name title label",
+    "under": "max",
+    "top": "limit count",
+    "first": "limit count",
+    "last": "limit count",
+}
 ARITHMETIC = {
     "add": "+ plus sum total",
     "subtract": "- − minus difference",
@@ -42,15 +62,19 @@ TOKEN = re.compile(
     rf"""(?P<quote>(?<!\w)(?:"[^"]+"|“[^“”]+”|«[^«»]+»|„[^„“]+“|`[^`]+`
         |['‘](?:[^'‘’]|(?<=\w)['’](?=\w))+['’](?!\w)))
     |(?P<date>\d{{4}}-\d\d-\d\d(?:T[\d:]+)?|\d\d?/\d\d?/\d{{4}}|(?:today|tomorrow|yesterday)\b(?!['’])
+        |(?:(?:next|last|this)\ )?(?:mon|tues|wednes|thurs|fri|satur|sun)day\b
+        |(?:next|last|this)\ (?:weekend|week|month|year)\b
         |(?:{MONTH}\.?\ {DAY}|{DAY}\ (?:of\ )?{MONTH})(?:,?\ \d{{4}}\b)?)
+    |(?P<literal>\[(?:[^\[\]]|\[[^\[\]]*\])+\]|\{{[^{{}}]+\}})
     |(?P<time>\d\d?(?::\d\d)?\ ?[ap]m\b|\d\d?:\d\d\b)
     |(?P<address>https?://\S*[\w/]|[\w.+-]{{1,64}}@[\w-]+(?:\.[\w-]+)+
-        |(?:[a-z]:)?[\w./~-]{{0,200}}[\w-]{{2}}\.[a-z]{{2,4}}\b|(?<![\w)])[.~]{{0,2}}(?:/[\w.-]*\w){{2,}})
-    |(?P<code>(?!(?<=\d)x\d)[a-z]{{1,12}}(?:[-_][a-z]{{1,12}}){{0,3}}[-_]?\d+(?:[-_]?[a-z\d])*|\d+(?:-\d+){{2,}})
+        |(?:[a-z]:)?[\w./~-]{{0,200}}\w\.[a-z]\w+|\d{{1,3}}(?:\.\d+){{2,}}|(?<![\w)])[.~]{{0,2}}(?:/[\w.-]*\w){{2,}})
+    |(?P<code>(?!(?<=\d)x\d)[a-z]{{1,12}}(?:[-_][a-z]{{1,12}}){{0,3}}[-_]?\d+(?:[-_]?[a-z\d])*
+        |\d+(?:-\d+){{2,}}|\d{{3,4}}-\d{{4}}\b|\d{{1,9}}(?![xe]\d)[a-z]{{1,9}}\d[a-z\d]*)
     |(?P<number>(?:(?<![\w)])[-−])?[$€£]?(?:\d{{1,3}}(?:,\d{{3}})+(?!\d)|\d+|(?<!\w)(?=\.\d))(?:\.\d+)?
-        (?:e-?\d\d?\b)?(?:(?:st|nd|rd|th)\b)?)
+        (?:e[-+]?\d\d?\b)?(?:(?:st|nd|rd|th)\b)?)
     |(?P<word>(?<=\d)x(?=\d)|(?:[a-z]\.){{2,}}|(?-i:[A-Z]|St|Dr|Mr|Mrs|Ms)\.(?=\ (?-i:[A-Z]))
-        |[^\W\d]+(?:['’&][^\W\d]+)*)
+        |[a-z]{{1,3}}/[a-z]{{1,3}}\b(?:\^\d)?|[^\W\d]+(?:['’&][^\W\d]+)*)
     |(?P<mark>\*\*|\S|\n)""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -67,6 +91,15 @@ class Token:
     stem: str = ""  # empty if the token has no meaning of its own
 
 
+@dataclass(frozen=True)
+class Passage:
+    text: str
+    tokens: list[Token]  # of the whole text, or of one part of it
+
+    def word(self, index: int) -> str:
+        return self.tokens[index].word if 0 <= index < len(self.tokens) else ""
+
+
 @lru_cache(maxsize=20_000)
 def stem(word: str) -> str:
     # A stemmer keeps state while it works, so threads cannot share one.
@@ -80,7 +113,11 @@ def stems(text: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(stem(word) for word in words if word not in FILLERS))
 
 
-WEAK = frozenset(stems(ASKING))
+WEAK = frozenset(stems(f"{ASKING} {VAGUE}"))
+
+
+def synonyms(word: str) -> tuple[str, ...]:
+    return next((group for group in map(stems, SYNONYMS.split("|")) if word in group), (word,))
 
 
 def tokenize(text: str) -> list[Token]:
@@ -90,9 +127,15 @@ def tokenize(text: str) -> list[Token]:
         token = Token(kind, match[0], match.start(), match.end(), word)
         if word == "%" or (kind == "word" and word not in FILLERS):
             token = replace(token, stem=stem(word.replace("%", "percent")))
+        elif kind == "date" and word.isalpha():
+            token = replace(token, stem=stem(word))
         tokens.append(token)
         if kind == "word":
             _read_number_word(tokens)
+        # "Minus" is a sign, unless a number stands before it.
+        signed = len(tokens) > 1 and tokens[-1].kind == "number" and tokens[-2].word in ("negative", "minus")
+        if signed and not any(map(_ends_an_amount, tokens[-3:-2])):
+            tokens[-2:] = [replace(tokens[-1], start=tokens[-2].start, word=f"-{tokens[-1].word}")]
     return [_read_operator(tokens, index) for index in range(len(tokens))]
 
 
@@ -105,7 +148,7 @@ def _in_digits(words: str) -> str:
 def _read_number_word(tokens: list[Token]) -> None:
     """Turn the last token into a number if it is one, joining "forty" to "two" and "2" to "million"."""
     last = tokens[-1]
-    if not (digits := _in_digits(last.word)):
+    if last.word.endswith("s") or not (digits := _in_digits(last.word)):
         return
     tokens[-1] = replace(last, kind="number", word=digits, stem="")
     for size in (2, 3):
@@ -114,24 +157,25 @@ def _read_number_word(tokens: list[Token]) -> None:
             continue
         text = " ".join(token.text for token in tokens[-size:] if token.word != "-")
         joined = _in_digits(text.lower()) if first.kind == "number" else ""
-        if size == 2 and first.word in ("negative", "minus"):
-            joined = "" if len(tokens) > 2 and tokens[-3].kind == "number" else f"-{digits}"
-        elif size == 2 and re.fullmatch(r"\$?\d{1,3}(\.\d+)?", first.text) and digits.endswith("000"):
+        if size == 2 and re.fullmatch(r"\$?\d{1,3}(\.\d+)?", first.text) and digits.endswith("000"):
             joined = str(float(first.word.lstrip("$")) * float(digits))
         if joined:
             tokens[-size:] = [Token("number", text, first.start, last.end, joined)]
             return
 
 
+def _ends_an_amount(token: Token) -> bool:
+    return token.kind == "number" or token.word in (")", "that", "it", "result", "then", "squared", "cubed")
+
+
 def _read_operator(tokens: list[Token], index: int) -> Token:
-    """ "Times" and "product" are arithmetic only beside numbers."""
+    """Words such as "times" and "product" are arithmetic only beside numbers."""
     token = tokens[index]
     if token.word not in OPERATORS:
         return token
-    before = [t.word if t.kind != "number" else "1" for t in tokens[max(index - 1, 0) : index]]
     after = [t.word if t.kind != "number" else "1" for t in tokens[index + 1 : index + 3]]
-    follows = before in (["1"], [")"], ["that"], ["it"], ["result"], [","], ["then"], ["and"])
-    between = follows and (after[:1] in (["1"], ["("], ["negative"], ["minus"]) or token.word.endswith("ed"))
+    follows = index > 0 and _ends_an_amount(tokens[index - 1])
+    between = follows and (after[:1] in (["1"], ["("]) or token.word in ("squared", "cubed"))
     if between or (token.kind == "word" and after in (["of", "1"], ["between", "1"])):
         return replace(token, kind="operator", stem=stem(OPERATORS[token.word]))
     return token
