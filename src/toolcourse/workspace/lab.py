@@ -30,6 +30,7 @@ def warm_up() -> None:
 
 def serve(workspace: Path, notebook: str, port: int | None, open_browser: bool) -> None:
     """Run JupyterLab, open at `notebook`, until the learner stops it."""
+    import zmq
     from jupyterlab.labapp import LabApp
 
     # For `!toolcourse` and `!pytest` in a cell, when the environment was not activated.
@@ -49,6 +50,8 @@ def serve(workspace: Path, notebook: str, port: int | None, open_browser: bool) 
         "ServerApp.log_level": "ERROR",
         "IdentityProvider.token": token,
         "ContentsManager.allow_hidden": True,
+        "MappingKernelManager.transport_encryption": "auto" if zmq.has("curve") else "disabled",
+        "LabApp.log_level": "ERROR",
         "LabApp.open_browser": open_browser,
         "LabApp.default_url": page,
         "LabApp.app_settings_dir": Path(__file__).with_name("lab_settings"),
@@ -58,6 +61,8 @@ def serve(workspace: Path, notebook: str, port: int | None, open_browser: bool) 
         "LabApp.check_for_updates_class": "jupyterlab.NeverCheckForUpdate",
     }
     arguments = [f"--{name}={value}" for name, value in options.items()]
+    # Other server extensions, such as the developers' nbgrader and jupytext, slow the start and change menus.
+    LabApp.serverapp_config = {"jpserver_extensions": {"jupyter_server_terminals": True}}
     try:
         server = LabApp.initialize_server(arguments)  # type: ignore[no-untyped-call]
     except SystemExit as error:
@@ -67,7 +72,6 @@ def serve(workspace: Path, notebook: str, port: int | None, open_browser: bool) 
     # With no folder to search, the only kernel is this Python, whatever else is installed as `python3`.
     server.kernel_spec_manager.kernel_dirs = []
     server.contents_manager.hide_globs += [MARKER.parent.name, ".ipynb_checkpoints", ".gitignore"]
-    server.web_app.settings["page_config_data"]["buildCheck"] = False
     # The browser is sent to this file, which holds the token. Ubuntu's browsers may not read ~/.local.
     server.browser_open_file = str(state / f"open-{os.getpid()}.html")
     address = f"{server.connection_url.rstrip('/')}{page}?token={token}"
