@@ -35,11 +35,12 @@ def printable(text: str) -> str:
 def escape(text: str) -> str:
     # MathJax pairs delimiters only within one element, so "$5 and $6" stays as it is.
     escaped = re.sub(r"[$\\]", r"<span>\g<0></span>", html.escape(printable(text), quote=False))
-    return re.sub(r"(?m)^ +", lambda indent: "\xa0" * len(indent[0]), escaped).replace("\n", "<br>")
+    return re.sub(r"(?<=\n) +|^  +", lambda indent: "\xa0" * len(indent[0]), escaped).replace("\n", "<br>")
 
 
 def code(text: str) -> str:
-    return f'<code style="background:transparent;padding:0">{escape(text)}</code>'
+    breakable = escape(text).replace("(", "(<wbr>", 1)  # A long call wraps after its name.
+    return f'<code style="background:transparent;padding:0">{breakable}</code>'
 
 
 def as_json(value: object) -> str:

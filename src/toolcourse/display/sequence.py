@@ -3,6 +3,7 @@
 Your code stands between the model and the tools, so no arrow ever joins those two.
 """
 
+import re
 import textwrap
 from collections.abc import Sequence
 
@@ -24,6 +25,7 @@ from toolcourse.display.markup import (
 from toolcourse.display.steps import Step
 
 _LANES = {"Person": GREY, "Model": BLUE, "Your code": AMBER, "Tools": GREEN}
+_WIDTHS = (18, 28, 23, 22)  # In percent, so that the lanes of one picture line up with the next.
 _PERSON, _MODEL, _CODE, _TOOLS = 0, 2, 4, 6  # The odd columns hold arrows.
 _ROUTES = {
     "system": "your code → model",
@@ -51,11 +53,13 @@ def draw_conversation(steps: Sequence[Step]) -> Picture:
             rows.append(f'{CLEAR_ROW}<td colspan="7" style="text-align:center"><i>{gap}</i></td></tr>')
             lines.append(gap)
     columns = "<col>".join(f'<col style="{tint(colour, 0.05)}">' for colour in _LANES.values())
-    titles = "<th></th>".join(
-        f'<th style="text-align:center;min-width:70px;border-bottom:2px solid rgb({colour})">{lane}</th>'
-        for lane, colour in _LANES.items()
+    titles = '<th style="width:3%;padding:0"></th>'.join(
+        f'<th style="text-align:center;width:{width}%;padding:6px 0;border-bottom:2px solid rgb({colour})">'
+        f"{lane}</th>"
+        for (lane, colour), width in zip(_LANES.items(), _WIDTHS, strict=True)
     )
-    page = f'<table style="margin:4px 0"><colgroup>{columns}</colgroup>{CLEAR_ROW}{titles}</tr>'
+    style = "margin:4px 0;width:100%;max-width:980px;table-layout:fixed;word-wrap:break-word"
+    page = f'<table style="{style}"><colgroup>{columns}</colgroup>{CLEAR_ROW}{titles}</tr>'
     return Picture(f"{page}{''.join(rows)}</table>", printable("\n".join(lines)))
 
 
@@ -66,10 +70,16 @@ def draw_reply(steps: Sequence[Step], reasons: Sequence[str]) -> Picture:
     lines = [title, *(textwrap.indent(_lines(step, route=False), "  ") for step in steps)]
     if reasons:
         why = "Why the practice model replied so:"
-        items = "".join(f"<li>{escape(clip(reason))}</li>" for reason in reasons)
+        items = "".join(f"<li>{_with_code(clip(reason))}</li>" for reason in reasons)
         page += f'<small>{why}</small><ul style="margin:0">{items}</ul>'
         lines += [why, *(f"  - {clip(reason)}" for reason in reasons)]
     return Picture(card(page, BLUE), printable("\n".join(lines)))
+
+
+def _with_code(text: str) -> str:
+    """Set what stands between backticks as code."""
+    pieces = re.split(r"`([^`]+)`", text)
+    return "".join(code(piece) if i % 2 else escape(piece) for i, piece in enumerate(pieces))
 
 
 def _row(step: Step) -> str:
@@ -109,12 +119,12 @@ def _id(step: Step) -> str:
 
 
 def _box(content: str, colour: str) -> str:
-    style = f"{tint(colour, 0.18)};border-radius:6px;padding:4px 8px;max-width:330px;overflow:auto"
+    style = f"{tint(colour, 0.18)};border-radius:6px;padding:4px 8px"
     return f'<td style="text-align:left;padding:3px"><div style="{style}">{content}</div></td>'
 
 
 def _arrow(glyph: str) -> str:
-    return f'<td style="padding:0 3px;font-size:18px">{glyph}</td>'
+    return f'<td style="text-align:center;padding:0;font-size:18px">{glyph}</td>'
 
 
 def _lines(step: Step, route: bool = True) -> str:

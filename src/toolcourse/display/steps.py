@@ -85,7 +85,7 @@ def result_step(message: ToolMessage, call: Step | None = None, fault: str = "")
 
 def _spoken_step(message: BaseMessage) -> Step:
     if isinstance(message, SystemMessage):
-        return Step("system", _content(message), "instructs (system message)")
+        return Step("system", _content(message), "system message")
     role = getattr(message, "role", message.type)
     return Step("question", _content(message), "says" if isinstance(message, HumanMessage) else f"as {role}")
 

@@ -91,6 +91,11 @@ class Body:
                 nodes += ast.iter_child_nodes(node)
         return nodes
 
+    @property
+    def only_raises(self) -> bool:
+        statements = (node for node in self.nodes if not isinstance(node, ast.Expr))
+        return isinstance(next(statements, None), ast.Raise)
+
 
 @dataclass
 class Anatomy:

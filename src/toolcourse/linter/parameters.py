@@ -31,7 +31,9 @@ _PLAIN = (str, int, float, bool, list, dict)
 
 
 def parameter_faults(tool: Anatomy) -> Iterator[Fault]:
-    for body in tool.bodies:
+    # A subclass that is only async must still define `_run`, and usually just raises there.
+    working = [body for body in tool.bodies if not body.only_raises]
+    for body in working or tool.bodies:
         if tool.single_input:
             yield from _single_input(tool, body)
             continue
@@ -150,6 +152,11 @@ def _injection(tool: Anatomy, body: Body, name: str) -> Fault | None:
         return "broken-injection" if required else "ignored-default", (
             f"LangChain never fills `{name}`, because its hint is not exactly RunnableConfig. "
             f"Write `{name}: RunnableConfig`."
+        )
+    if name in tool.arguments and not is_injected(hint) and any(map(is_injected, parts(hint))):
+        return "broken-injection", (
+            f"LangChain sees the injection marker only on the outside of a hint, so the model chooses `{name}`. "
+            "Put `| None` inside: Annotated[str | None, InjectedToolArg]."
         )
     if (is_injected(hint) or hints_config(hint)) and name in tool.arguments:
         cure = (
@@ -280,6 +287,14 @@ def _default(tool: Anatomy, body: Body, name: str) -> Fault | None:
             f"When the model leaves out `{name}`, the function receives the Field(...) object itself. "
             "Use a plain default, or give the tool a Pydantic args_schema."
         )
+    kinds = json_types(told)
+    if isinstance(told.get("default"), str) and told["default"] and tool.model and kinds:
+        is_text = isinstance(getattr(tool.fields.get(name), "default", None), str)
+        if is_text and "string" not in kinds and not getattr(tool.fields[name], "validate_default", False):
+            return "unconverted-argument", (
+                f"When the model leaves out `{name}`, the function receives the text {told['default']!r}. "
+                "Field's first argument is the default: if this describes it, write Field(description=...)."
+            )
     if type(own) in (str, int, float, bool) and "default" in told and told["default"] != own:
         return "ignored-default", (
             f"`{name}` defaults to {told['default']!r} in the schema and {own!r} in the function, and only the "

@@ -74,8 +74,14 @@ def _returned(body: Body) -> list[ast.expr]:
 def _returns_plain_value(body: Body) -> bool:
     if any(isinstance(value, _NO_PAIR) for value in _returned(body)):
         return True
-    only_raises = bool(body.nodes) and not _returned(body)
-    return not only_raises and alternatives(body.returns) in ([str], [int], [float], [bool], [list], [dict])
+    return not body.only_raises and alternatives(body.returns) in (
+        [str],
+        [int],
+        [float],
+        [bool],
+        [list],
+        [dict],
+    )
 
 
 def _returns_no_pair(body: Body) -> bool:

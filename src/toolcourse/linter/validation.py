@@ -29,7 +29,9 @@ def validation_faults(tool: Anatomy) -> Iterator[Fault]:
         return
     for model in models_within(tool.model):
         if not issubclass(model, BaseModel):
-            continue  # Pydantic 1 models keep their aliases in the schema.
+            if model is tool.model:
+                yield from _version_one(tool)
+            continue
         for name, field in model.model_fields.items():
             if is_injected(field.rebuild_annotation()):
                 continue
@@ -46,6 +48,30 @@ def validation_faults(tool: Anatomy) -> Iterator[Fault]:
             yield from _strictness(model, name, field)
 
 
+def _version_one(tool: Anatomy) -> Iterator[Fault]:
+    """A Pydantic 1 model keeps its aliases in the schema, as long as they are Python names."""
+    for name, field in tool.fields.items():
+        if field.alias in tool.arguments:
+            if field.field_info.exclude is True:
+                yield _excluded(name)
+        elif field.alias != name and not is_injected(field.annotation):
+            yield _left_out(name)
+
+
+def _left_out(name: str) -> Fault:
+    return "aliased-field", (
+        f"Its alias makes LangChain leave `{name}` out of the schema, so the model never sends it. "
+        "Remove the alias."
+    )
+
+
+def _excluded(name: str) -> Fault:
+    return "schema-and-signature-differ", (
+        f"`exclude=True` does not hide `{name}` from the model: it drops the value on the way to the "
+        "function. Remove it; to hide an argument, use InjectedToolArg."
+    )
+
+
 def _accepted_keys(model: type[BaseModel], name: str, field: FieldInfo) -> list[Any]:
     alias, config = field.validation_alias or field.alias, model.model_config
     if alias is None or config.get("validate_by_alias") is False:
@@ -60,13 +86,7 @@ def _top_level(tool: Anatomy, name: str, field: FieldInfo) -> Iterator[Fault]:
     alias = field.validation_alias or field.alias
     accepted = _accepted_keys(tool.model, name, field)
     if alias and name not in tool.arguments and not any(key in tool.arguments for key in accepted):
-        yield (
-            "aliased-field",
-            (
-                f"Its alias makes LangChain leave `{name}` out of the schema, so the model never sends it. "
-                "Remove the alias."
-            ),
-        )
+        yield _left_out(name)
     elif name in tool.arguments and name not in accepted:
         effect = "every call is refused" if field.is_required() else "the default silently takes its place"
         yield (
@@ -85,11 +105,13 @@ def _top_level(tool: Anatomy, name: str, field: FieldInfo) -> Iterator[Fault]:
             ),
         )
     elif field.exclude and name in tool.arguments:
+        yield _excluded(name)
+    elif not alias and name not in tool.arguments:
         yield (
-            "schema-and-signature-differ",
+            "unreachable-parameter",
             (
-                f"`exclude=True` does not hide `{name}` from the model: it drops the value on the way to the "
-                "function. Remove it; to hide an argument, use InjectedToolArg."
+                f"LangChain leaves `{name}` out of the schema, because Python does not allow it as a parameter's "
+                "name, so the model never sends it. Rename it."
             ),
         )
 
