@@ -9,7 +9,7 @@ Fault = tuple[str, str]  # A rule's name and a message.
 
 # Each rule's level, and the lesson that explains it.
 RULES: dict[str, tuple[Level, str]] = {
-    "reserved-parameter": ("error", "17"),
+    "reserved-parameter": ("error", "02"),
     "unbound-method": ("error", "08"),
     "unreachable-parameter": ("error", "01"),
     "aliased-field": ("error", "04"),
