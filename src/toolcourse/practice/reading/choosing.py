@@ -12,12 +12,12 @@ from toolcourse.practice.reading.values import SYMBOLS, shape
 from toolcourse.practice.reading.words import (
     ASKING,
     BREAKS,
-    PREPOSITIONS,
-    listed,
     OPERATORS,
+    PREPOSITIONS,
     WEAK,
     Passage,
     Token,
+    listed,
     stem,
     stems,
     synonyms,
@@ -25,9 +25,11 @@ from toolcourse.practice.reading.words import (
 
 NAME, DESCRIPTION, ARGUMENT, RULED_OUT = 3.0, 2.0, 1.0, -4.0  # what a word is worth, by where it stands
 ENOUGH = 1.0
+
 SHORTLIST = 4  # how many tools get their arguments tried
 GRAMMAR = PREPOSITIONS | listed("a an the and or is are it its if as that this with when whether")
-CHANGES = frozenset(stems("book cancel create delete remove send set update"))
+DESTROYS = frozenset(stems("cancel delete remove"))
+CHANGES = DESTROYS.union(stems("book close create send set update"))
 EXCLUSION = re.compile(
     r"\b(?:not (?:for|to be|meant|intended)|(?:do not|don't|never) (?:use|call)|does not|doesn't|cannot|never for)\b.*"
     r"|^\s*not\b.*|, not\b.*|^\s*for\b.*\buse \w+_\w+.*|\buse \w+_\w+.*|.*\binstead\W*$",
@@ -37,12 +39,17 @@ EXCLUSION = re.compile(
 
 # Openings that ask for general knowledge or an opinion, that only make a remark, or that set the scene.
 GENERAL = re.compile(
-    r"(who|why|how (do|does|did|long|to|are)|what (makes|causes)|what('s| is) (an?|your)|what are (?!the|my|your)|should|is it \w+ to"
-    r"|(do|are) you(?! have| sell)|i am|i'm|i was|explain|where (was|were|did))\b[^.?!]*\W*$|.*difference between"
+    r"(who|how (?!much|many|about)\w+|what (makes|causes)|what('s| is) (an?|your)|what are (?!the|my|your)|should|can i"
+    r"|is it \w+ to|(do|are) you(?! have| sell)|i am|i'm|i was|explain|tell me about|where (was|were|did)"
+    r"|(is|are|wh\w+)\b.*\b(good|bad|better|worse|best|worst|favou?rite))\b[^.?!]*\W*$|.*difference between"
 )
-REMARK = re.compile(r"(thanks?|i (really )?(love|like|hate|think|enjoy))\b[^.?!]*\W*$")
+REMARK = re.compile(
+    r"(why|thanks?|that('s| is| was)|i (really )?(love|like|hate|think|enjoy)|my \w+ is called"
+    r"|(is|are) .*er than [a-z])"
+    r"[^.?!]*\W*$"
+)
 ENQUIRY = re.compile(r"(has|have|is|are|was|did|does|where|when|what|which|how|look|check|show|find)\b")
-SCENE = re.compile(r"(an?|my|there (is|are)|(i|we) (have|had|am|was|bought))\b.*\.$")
+SCENE = re.compile(r"(an?|my|there (is|are)|(i|we) (have|had|am|was|bought))\b.*\.$|if\b")
 
 
 @dataclass(frozen=True)
@@ -108,10 +115,13 @@ def _said(passage: Passage) -> str:
     )
 
 
+def _meant(passage: Passage) -> set[str]:
+    return {word for token in passage.tokens for word in synonyms(token.stem)}
+
+
 def _unsaid(form: Form, passage: Passage) -> int:
     """How many telling words of the tool's name the passage lacks."""
-    said = {word for token in passage.tokens for word in synonyms(token.stem)}
-    return len(set(stems(form.tool.name)) - WEAK - {"search", "list"} - said)
+    return len(set(stems(form.tool.name)) - WEAK - {"search", "list"} - _meant(passage))
 
 
 class Toolbox:
@@ -157,23 +167,24 @@ class Toolbox:
     def _explains(self, step: Step) -> bool:
         """A chance word in common is not enough when the rest of the question is about something else."""
         picks = [pick for row in step.rows for pick in row.values()]
-        evidence = sum(step.matched.values())
+        evidence, text = sum(step.matched.values()), _said(step.passage)
         if any(pick.value.kind == "whole" for pick in picks):
             return evidence >= 1.5
-        text = _said(step.passage)
+        firm = any(pick.value.kind not in ("phrase", "stretch") for pick in picks)
+        # To mention a thing is not to ask for a change to it, and one change is not another.
         verb = next(iter(stems(step.form.tool.name)), "")
-        said = {word for token in step.passage.tokens for word in synonyms(token.stem)}
-        if verb in CHANGES - said and ENQUIRY.match(text):
-            return False  # to ask about a thing is not to ask for a change to it
-        firm = sum(pick.value.kind not in ("phrase", "stretch") for pick in step.rows[0].values())
+        if verb in CHANGES - _meant(step.passage) and (ENQUIRY.match(text) or not firm or verb in DESTROYS):
+            return False
+        if step.passage.tokens[0].stem in DESTROYS - self.worth[step.form].keys():
+            return False
         chat = REMARK.match(text) or (not firm and GENERAL.match(text))
         used = {index for pick in picks if not chat for index in pick.value.span}
-        strange = {token.stem for index, token in enumerate(step.passage.tokens) if index not in used}
-        doubt = 0.8 * min(sum(word not in self.sharing for word in strange - {"", *WEAK}), 4)
-        return (
-            evidence + (-3 if chat else 1.2 * firm or -0.5 - 0.4 * _unsaid(step.form, step.passage))
-            >= ENOUGH + doubt
-        )
+        left = {token.stem for index, token in enumerate(step.passage.tokens) if index not in used} - {
+            "",
+            *WEAK,
+        }
+        doubt = 0.85 * min(len(left - self.sharing.keys()), 4) + 0.3 * _unsaid(step.form, step.passage)
+        return evidence + (-3 if chat else 1.2 if firm else -0.4) >= ENOUGH + doubt
 
     def plan(self, question: Passage) -> list[Step]:
         """A clause starts a new step when it asks for another tool, in words that the last one lacks."""

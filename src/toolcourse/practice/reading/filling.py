@@ -31,7 +31,16 @@ class Filler:
         ranked = min(
             by_fit, good, by_need, key=lambda order: len(self.form.missing(self._assign(order, set())))
         )
-        return [row for frame in self._frames(ranked) for row in self._repeated(frame)][:MAX_CALLS]
+        rows = [row for frame in self._frames(ranked) for row in self._repeated(frame)][:MAX_CALLS]
+        # A setting said before or after all the calls holds for each of them.
+        places = [pick.value.first for row in rows for slot, pick in row.items() if slot.required] or [0]
+        shared = {
+            s: p for s, p in (rows[-1] | rows[0]).items() if not min(places) <= p.value.first <= max(places)
+        }
+        return [
+            row | {s: p for s, p in shared.items() if s not in row and s.type in ("string", "boolean")}
+            for row in rows
+        ]
 
     def _frames(self, offers: list[Offer]) -> list[list[Offer]]:
         """Cut "from A to B and from C to D" where both sides hold a whole call of the same kinds of value."""

@@ -6,7 +6,17 @@ from typing import Any
 
 from toolcourse.practice.reading.slots import Form, Slot
 from toolcourse.practice.reading.values import Value, convert, find_options, find_values, shape
-from toolcourse.practice.reading.words import BREAKS, PREPOSITIONS, ROLES, WEAK, Passage, listed, stem, stems
+from toolcourse.practice.reading.words import (
+    BREAKS,
+    PREPOSITIONS,
+    ROLES,
+    WEAK,
+    Passage,
+    listed,
+    stem,
+    stems,
+    synonyms,
+)
 
 REQUIRED_FIT, OPTIONAL_FIT = 1.0, 2.4  # an optional slot is filled only on a clear sign
 # For each sort of text slot, how well each kind of value suits it before the words around it are read.
@@ -14,12 +24,22 @@ SUITS: dict[str, dict[str, float]] = {
     "date": {"date": 3, "quote": 2, "name": 0.3, "number": -0.5, "code": 0.5},
     "time": {"time": 3, "date": 1.5, "quote": 2, "name": 0.3, "number": -1, "phrase": -1.5},
     "address": {"address": 3.5, "quote": 2.3, "name": 1, "code": 1, "phrase": -1, "tail": 1},
-    "code": {"code": 3, "quote": 2.3, "number": 1.5, "name": 0.6, "address": 0.5, "phrase": -1.5},
+    "code": {"code": 3, "quote": 2.3, "number": 1.5, "address": 0.5, "phrase": -1.5},
     "formula": {"formula": 5, "quote": 3, "tail": 3},
     "query": {"tail": 5, "quote": 4, "whole": 3, "stretch": 2, "name": 1.5, "code": 1},
     "prose": {"tail": 5, "quote": 3.5, "stretch": 1.9, "name": 1.5, "phrase": 0.8, "code": 1, "address": 1},
     "proper": {"quote": 2.3, "name": 1.8, "code": 0.8, "address": 1.2, "tail": 1.3, "phrase": -0.8},
-    "other": {"quote": 2.3, "name": 1.8, "code": 1.4, "address": 1.2, "tail": 1.3, "phrase": 1, "number": 0},
+    "other": {
+        "quote": 2.3,
+        "name": 1.8,
+        "code": 1.4,
+        "address": 1.2,
+        "tail": 1.3,
+        "phrase": 1,
+        "number": 0,
+        "date": 1,
+        "time": 1,
+    },
 }
 DENIALS = listed("no not without don't never exclude excluding except off disable false non")
 FRACTION = re.compile(r"decimal|fraction|\b0 ?(to|and|-) ?1\b|\b0\.\d")
@@ -52,9 +72,9 @@ class Judge:
                 slot, value, content
             )
             source = f"from {self.origin}" + (f", beside '{word}'" if word else "")
-            if value.unit == "percent" and slot.type == "number":
-                if slot.schema.get("maximum") == 1 or FRACTION.search(slot.description):
-                    content = round(content / 100, 12)
+            if value.unit == "percent" and _takes_fraction(slot):
+                content = round(content / 100, 12)
+                source += f" (written there as '{value.text}%')"
             elif (
                 value.kind in ("code", "date", "number")
                 and isinstance(content, str)
@@ -76,6 +96,8 @@ class Judge:
             fit += 1.5 if slot.mentions("percent rate") else -0.3
         elif slot.means("percent") or (value.unit == "money" and slot.type == "integer"):
             fit -= 0.2
+        if value.unit == "money" and slot.means("amount price cost total value payment"):
+            fit += 0.8
         if value.unit == "year":
             fit += 1.5 if slot.mentions("year") and not slot.name.endswith("s") else -0.1
         if slot.means("limit count top quantity number num") and self._counts(value):
@@ -84,10 +106,11 @@ class Judge:
         if not (slot.required or slot.description or searching or value.unit == "year"):
             fit += 0.75  # with nothing else to go by, a spare number goes to a spare slot
         # "The two sides are 3 and 4": a number in words gives way to numbers in digits.
-        spelt = self.passage.tokens[value.first].text.isalpha()
-        return fit - (
-            0.5 if spelt and any(t.text[-1].isdigit() for t in self.passage.tokens) else 0.1 * spelt
-        )
+        digits = sum(token.kind == "number" and token.text[-1].isdigit() for token in self.passage.tokens)
+        needed = sum(other.required and other.type in ("integer", "number") for other in self.form.slots)
+        if self.passage.tokens[value.first].text.isalpha() and digits >= max(needed, 1):
+            fit -= 2 if self.passage.word(value.first - 1) in ("the", "between", "other", "these") else 0.8
+        return fit
 
     def _counts(self, value: Value) -> bool:
         """Whether the number counts things: "3 books"."""
@@ -101,11 +124,17 @@ class Judge:
             return 4 if slot.options or value.kind == "literal" else 3
         if shape(content) in map(shape, slot.id_examples) or _matches(slot.schema.get("pattern"), content):
             return 4 if value.kind in ("code", "quote") else 2
-        if value.kind == "phrase" and slot.sort == "proper" and self.passage.text[:1].islower():
+        text = self.passage.text
+        careless = (
+            text[:1].islower() or text.isupper() or (text[1:].islower() and value.lead in ("of", "for"))
+        )
+        if value.kind == "phrase" and slot.sort == "proper" and careless:
             return 1  # someone who types no capitals writes names without them
         if value.kind == "name" and ", " in value.text:
             alone = not any(other.means("state country") for other in self.form.slots)
-            return 1.9 if alone and slot.means("location address") else -9
+            return -9 if not (alone and slot.means("location address")) else 3.1 if slot.examples else 1.9
+        if value.kind == "name" and slot.sort == "code":
+            return 1.2 if value.text.isupper() else -1.2
         return SUITS[slot.sort].get(value.kind, -9)
 
     def _cue(self, slot: Slot, value: Value) -> tuple[float, str]:
@@ -120,15 +149,19 @@ class Judge:
                 if not token or token.word in BREAKS or token.kind not in ("word", "mark", "operator"):
                     break
                 sharing = self.form.sharing.get(token.stem, 1)
-                if token.stem in slot.words or token.word == slot.name.lower() != "a":
+                if not slot.words.isdisjoint(synonyms(token.stem)) or token.word == slot.name.lower() != "a":
                     signs.append((2.4 * weight / sharing**0.3, token.text))
                 elif token.stem in slot.about and token.stem not in WEAK:
                     signs.append((1.4 * weight / (sharing + (token.stem in self.form.known)), token.text))
                 if token.kind == "word":
                     weight *= 0.5 if token.stem else 0.4 if step == 1 else 0.95
+        # "5 km in miles" converts from the word after the number.
+        lead = "from" if value.lead[-1:].isdigit() and slot.type == "string" else value.lead
         role = ROLES.get(value.lead, "")
-        if value.lead in slot.name.lower().split("_")[:-1] or slot.means(role):
+        if lead in slot.name.lower().split("_")[:-1] or slot.means(role):
             signs.append((2.1, value.lead))
+        elif value.kind == "name" and any(other.means(role) for other in self.form.slots):
+            signs.append((-1.4, ""))  # the preposition points at another slot
         elif value.lead in PREPOSITIONS and value.kind in ("name", "phrase", "code"):
             signs.append((0.9 if slot.mentions(role) else 0.3 * (value.kind != "name"), ""))
         strongest, word = max(signs)
@@ -146,6 +179,14 @@ class Judge:
                 mention = Value("switch", index, index, token.text)
                 picks.append(Pick(around.isdisjoint(DENIALS), source, mention, 3 if token.stem in own else 1))
         return picks
+
+
+def _takes_fraction(slot: Slot) -> bool:
+    """Whether 5% is 0.05 here. It is for a rate whose description does not speak of percent."""
+    if slot.type != "number" or "maximum" in slot.schema:
+        return slot.schema.get("maximum") == 1
+    rate = "rate" in slot.description and not re.search("percent|%|100", slot.name + slot.description)
+    return rate or bool(FRACTION.search(slot.description))
 
 
 def _matches(pattern: str | None, text: str) -> bool:

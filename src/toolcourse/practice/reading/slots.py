@@ -11,8 +11,8 @@ from typing import Any
 from toolcourse.practice.conversation import Schema, Tool
 from toolcourse.practice.reading.words import stems, synonyms
 
-MAX_DEPTH = 6  # where a recursive schema is cut off
-MAX_SLOTS = 100
+MAX_DEPTH = 6
+MAX_SLOTS = 200
 EXAMPLE_ID = re.compile(r"\b[A-Za-z]{1,12}(?:-[A-Z]{1,12}){0,3}[-_]?\d{2,}\b")
 
 # What a slot's name or format says about the sort of text that it takes. The first match counts.
@@ -23,7 +23,7 @@ SORTS = {
     "code": "id code sku number reference",
     "time": "time hour",
     "address": "email url uri path file filename link address recipient",
-    "proper": "name city location country author artist person company origin destination",
+    "proper": "name city location country state language author artist person company origin destination",
     "prose": "text message content body note comment reason description topic keyword title task subject sentence",
 }
 
@@ -72,9 +72,8 @@ class Slot:
 
     @cached_property
     def sort(self) -> str:
-        named = stems(f"{self.path[-1]} {self.schema.get('format', '')}") or ("recipient",) * (
-            self.name == "to"
-        )
+        hint = "email" if self.name == "to" else self.schema.get("format", "")
+        named = stems(f"{self.path[-1]} {hint}")
         return next((sort for sort, words in SORTS.items() if set(named) & set(stems(words))), "other")
 
     def means(self, words: str) -> bool:
@@ -89,7 +88,11 @@ class Form:
 
     def __init__(self, tool: Tool) -> None:
         self.tool, root = tool, tool.parameters
-        slots = list(islice(_walk(_resolve(root, root), root, (), True, tool.description), MAX_SLOTS))
+        found = list(islice(_walk(_resolve(root, root), root, (), True, tool.description, ()), MAX_SLOTS))
+        slots = [slot for slot in found if slot.type != "group"]
+        self.groups = [
+            slot for slot in found if slot.type == "group" and slot.required and 0 not in slot.path
+        ]
         # An example ID in the tool's description is about its only ID, if it has just one.
         ids = [slot for slot in slots if slot.sort == "code"] or slots
         shown = [
@@ -109,14 +112,18 @@ class Form:
         return [slot for slot in self.slots if slot.required and slot not in filled]
 
 
-def _walk(node: Schema, root: Schema, path: Path, required: bool, docstring: str) -> Iterator[Slot]:
+def _walk(
+    node: Schema, root: Schema, path: Path, required: bool, docstring: str, within: tuple[int, ...]
+) -> Iterator[Slot]:
+    within = (*within, id(node.get("properties")))  # a recursive schema is entered only once
     for name, raw in node.get("properties", {}).items():
         child = _resolve(raw, root)
         many = child.get("type") == "array"
         item = _resolve(child.get("items"), root) if many else child
         needed = required and name in node.get("required", [])
-        if item.get("properties") and len(path) < MAX_DEPTH:
-            yield from _walk(item, root, (*path, name, 0) if many else (*path, name), needed, "")
+        if item.get("properties") and id(item["properties"]) not in within and len(path) < MAX_DEPTH:
+            yield Slot((*path, name), {"type": "group"}, "", needed, many)
+            yield from _walk(item, root, (*path, name, 0) if many else (*path, name), needed, "", within)
             continue
         line = re.search(rf"^\s*{re.escape(name)}(?: \(.*?\))?: (.*)", docstring, re.MULTILINE)
         description = child.get("description") or (line[1] if line else "")
@@ -145,7 +152,7 @@ def _resolve(node: Any, root: Schema) -> Schema:
     return dict(node)
 
 
-def nest(rows: list[dict[Slot, Any]]) -> dict[str, Any]:
+def nest(rows: list[dict[Slot, Any]], groups: list[Slot]) -> dict[str, Any]:
     """Build a call's arguments. Each row adds an item to any list of objects."""
     arguments: dict[str, Any] = {}
     for row in rows:
@@ -160,4 +167,9 @@ def nest(rows: list[dict[Slot, Any]]) -> dict[str, Any]:
                     place.append(items.setdefault(slot.path[:depth], {}))
                 place = items[slot.path[:depth]]
             place[slot.path[-1]] = value
+    for group in groups:  # a required object is sent even if it is empty
+        place = arguments
+        for key in group.path[:-1]:
+            place = place[key]
+        place.setdefault(group.path[-1], [] if group.many else {})
     return arguments

@@ -37,8 +37,7 @@ def fill_anyway(form: Form, turn: Turn) -> Step:
             found[slot] = pick
         elif slot.required and slot not in step.rows[0]:
             fallback[slot] = recall(form, slot, turn.earlier) or _blank(slot, turn.question.text)
-    rows = [fallback | row | found for row in step.rows]
-    return replace(step, rows=[{slot: row[slot] for slot in form.slots if slot in row} for row in rows])
+    return replace(step, rows=[fallback | row | found for row in step.rows])
 
 
 def _blank(slot: Slot, question: str) -> Pick:

@@ -35,8 +35,13 @@ def propose(step: Step, why: list[str]) -> list[Proposal]:
     in_list = any(0 in slot.path for slot in step.rows[0])
     proposals = []
     for rows in [step.rows] if in_list else [[row] for row in step.rows]:
-        arguments = nest([{slot: pick.content for slot, pick in row.items()} for row in rows])
-        proposals.append(Proposal(Call(step.form.tool.name, arguments), why + wording.arguments(rows)))
+        arguments = nest(
+            [{slot: row[slot].content for slot in step.form.slots if slot in row} for row in rows],
+            step.form.groups,
+        )
+        proposals.append(
+            Proposal(Call(step.form.tool.name, arguments), why + wording.arguments(rows, step.form.slots))
+        )
     return proposals
 
 
@@ -173,7 +178,7 @@ class Turn:
             given = row.get(slots[0])
             if given and given.fit < 2 and given.value.lead != "from":
                 merged = {slots[0]: found[slots[1]], slots[1]: given}
-        return {slot: merged[slot] for slot in slots if slot in merged}
+        return merged
 
     def _conditional(self, step: Step) -> bool:
         """Whether the step follows "..., and if so": matching words cannot tell whether the condition holds."""

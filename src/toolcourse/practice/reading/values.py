@@ -74,19 +74,22 @@ def find_values(passage: Passage, form: Form) -> list[Value]:
     spoken_for = form.known.union(stems(ASKING), [""])
     free = {i for i, token in enumerate(tokens) if token.kind == "word" and token.stem not in spoken_for}
     texts = (v for v in _texts(passage, form, free) if v.kind != "stretch" or not named.issuperset(v.span))
-    return [*plain, *names, *_phrases(passage, free - named), *texts, *find_formulas(passage)]
+    options = {i for slot in form.slots for value in find_options(passage, slot.options) for i in value.span}
+    names = [name for name in names if not options.issuperset(name.span)]
+    return [*plain, *names, *_phrases(passage, free - named - options), *texts, *find_formulas(passage)]
 
 
 def _names(passage: Passage, form: Form) -> Iterator[Value]:
     """Runs of capitalised words, such as "Rio de Janeiro", with a model number if no slot wants one."""
     tokens, known = passage.tokens, form.known
+    shouted = passage.text.isupper() and len(tokens) > 3
     numbered = not any(slot.type != "string" or slot.sort in ("code", "date") for slot in form.slots)
 
     def capital(index: int) -> bool:
         token = tokens[index]
         if token.kind in ("code", "number") and index > 1 and tokens[index - 1].text.istitle():
             return (numbered or token.kind == "code") and tokens[index - 1].stem not in known
-        if token.kind != "word" or token.text.islower() or token.word == "i":
+        if token.kind != "word" or token.text.islower() or token.word == "i" or shouted:
             return False
         if passage.word(index - 1) not in ("", ".", "?", "!", "\n"):
             return True
@@ -104,16 +107,20 @@ def _names(passage: Passage, form: Form) -> Iterator[Value]:
             runs[-1].append(index)
         else:
             runs.append([index])
+    name = Value("name", -9, -9, "")
     for run, following in zip(runs, [*runs[1:], None], strict=False):
-        yield _value(passage, "name", run[0], run[-1])
+        before, name = name, _value(passage, "name", run[0], run[-1])
+        if name.lead == "and" and name.first == before.last + 2 and before.lead != "between":
+            name = replace(name, lead=before.lead)  # "in Oslo and Lima"
+        yield name
         if following and following[0] == run[-1] + 2 and passage.word(run[-1] + 1) == ",":
             yield _value(passage, "name", run[0], following[-1])  # "Portland, Oregon"
 
 
 def _phrases(passage: Passage, free: set[int]) -> Iterator[Value]:
     """Runs of the words that are left. "Its city" points at a value, and is not one."""
-    hyphens = {i + 1 for i in free if passage.word(i + 1) == "-" and i + 2 in free}
-    for _, group in groupby(enumerate(sorted(free | hyphens)), key=lambda pair: pair[1] - pair[0]):
+    joints = {i + 1 for i in free if passage.word(i + 1) == "-" and i + 2 in free}
+    for _, group in groupby(enumerate(sorted(free | joints)), key=lambda pair: pair[1] - pair[0]):
         run = [index for _, index in group]
         vague = all(passage.tokens[index].stem in WEAK for index in run)
         if not vague and passage.word(run[0] - 1) not in POINTERS - {"it", "this"} | {"who", "your"}:
@@ -146,7 +153,8 @@ def _texts(passage: Passage, form: Form, free: set[int]) -> Iterator[Value]:
             ahead = (
                 t.stem in form.known or t.kind in ("date", "time") for t in tokens[index + 1 : index + 4]
             )
-            return any(slot.means(ROLES.get(token.word, "")) for slot in others) or any(ahead)
+            role = ROLES.get(token.word, "")
+            return any(slot.means(role) for slot in others) or any(ahead) or passage.word(index - 1) == "and"
         labels = any(token.stem in slot.words for slot in form.slots)
         return labels or token.word in ",.;:?!" or token.kind in ("quote", "address", "date", "time")
 
@@ -156,8 +164,10 @@ def _texts(passage: Passage, form: Form, free: set[int]) -> Iterator[Value]:
     for is_divider, group in groupby(
         range(asked if max(free, default=0) > asked else 0, len(tokens)), key=divides
     ):
-        run = [i for i in group if tokens[i].word not in PADDING and (i in free or not tokens[i].stem)]
-        run = [index for index in run if tokens[index].kind == "word"]
+        run = [i for i in group if tokens[i].kind == "word" and tokens[i].word not in PADDING]
+        run = [
+            i for i in run if i in free or (i > asked and (not tokens[i].stem or passage.word(i - 1) == "to"))
+        ]
         if not is_divider and any(index in free and tokens[index].stem not in WEAK for index in run):
             yield _value(passage, "stretch", run[0], run[-1])
 

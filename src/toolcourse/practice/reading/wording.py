@@ -70,11 +70,11 @@ def passed_over(toolbox: Toolbox, question: Passage, step: Step | None) -> list[
     return reasons[:3]
 
 
-def arguments(rows: list[Row]) -> list[str]:
+def arguments(rows: list[Row], slots: list[Slot]) -> list[str]:
     lines = (
         f"`{slot.name}` = {shortened(as_json(pick.content), 80)}: {pick.source}."
         for row in rows
-        for slot, pick in row.items()
+        for slot, pick in sorted(row.items(), key=lambda item: slots.index(item[0]))
     )
     return list(dict.fromkeys(lines))
 

@@ -25,7 +25,8 @@ FILLERS = (PREPOSITIONS | POINTERS) | listed(
 ASKING = """get got find look lookup check show tell give fetch retrieve calculate compute know see use make
     provide determine current latest information info detail exactly"""
 VAGUE = "specific specified data tool thing stuff function result value number one two new user work"
-SYNONYMS = "delete remove|stop pause|start begin|change update edit|price cost|average avg|finish complete"
+SYNONYMS = """delete remove|stop pause|start begin|change update edit|finish complete|price cost|average avg
+    |height high tall|width wide|length long|weight weigh|age old|minute min|maximum max|temperature temp"""
 BREAKS = listed(", ; . ? ! and or then but") | {"\n"}
 # What a word says about the value after it.
 ROLES = {
@@ -116,6 +117,7 @@ def stems(text: str) -> tuple[str, ...]:
 WEAK = frozenset(stems(f"{ASKING} {VAGUE}"))
 
 
+@lru_cache(maxsize=20_000)
 def synonyms(word: str) -> tuple[str, ...]:
     return next((group for group in map(stems, SYNONYMS.split("|")) if word in group), (word,))
 

@@ -1,0 +1,49 @@
+"""How often the practice model picks the right tool and makes the right call.
+
+The cases and their scorer (score.py, learner.jsonl, bfcl.jsonl) are kept outside the project.
+"""
+
+import argparse
+import runpy
+from pathlib import Path
+from typing import Any
+
+from toolcourse import practice_model
+
+DEFAULT_CASES = Path(__file__).resolve().parents[2] / "shared" / "tool-calling"
+Case = dict[str, Any]
+
+
+def held_aside(name: str, cases: list[Case]) -> list[Case]:
+    """A third of the cases. Learner cases share their tools, so whole domains are held aside."""
+    if name == "bfcl":
+        return cases[2::3]
+    domains = sorted({case["id"].rpartition("-")[0] for case in cases})[2::3]
+    return [case for case in cases if case["id"].rpartition("-")[0] in domains]
+
+
+def main(folder: Path = DEFAULT_CASES) -> None:
+    if not (folder / "score.py").is_file():
+        print(f"No score.py in {folder}. Give the folder that holds the cases and their scorer.")
+        return
+    scorer = runpy.run_path(str(folder / "score.py"))
+    print(
+        "| Cases | Kind | Tuned on: n | Right tool | Right call | Held aside: n | Right tool | Right call |"
+    )
+    print("|---|---|--:|--:|--:|--:|--:|--:|")
+    for name in ("learner", "bfcl"):
+        cases = scorer["load"](folder / f"{name}.jsonl")
+        held = held_aside(name, cases)
+        tuned = [case for case in cases if case not in held]
+        parts = [scorer["score"](practice_model(), part)["kinds"] for part in (tuned, held)]
+        for kind in sorted(parts[0], key=lambda kind: kind == "all"):
+            cells = [
+                f"{part[kind]['n']} | {part[kind]['tool']:.0%} | {part[kind]['call']:.0%}" for part in parts
+            ]
+            print(f"| {name} | {kind} | {' | '.join(cells)} |")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, nargs="?", default=DEFAULT_CASES)
+    main(parser.parse_args().folder)
