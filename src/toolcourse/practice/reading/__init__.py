@@ -1,1 +1,1 @@
-"""How the practice model reads. In order: words, slots, values, filling, choosing; then memory and repair."""
+"""How the practice model reads. The steps, in order: words, slots, values, fitting, filling, choosing."""

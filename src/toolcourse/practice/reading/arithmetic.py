@@ -4,8 +4,9 @@ import ast
 from collections.abc import Callable
 
 from toolcourse.practice.reading.choosing import Step, Toolbox
+from toolcourse.practice.reading.converting import as_number
 from toolcourse.practice.reading.memory import read
-from toolcourse.practice.reading.values import as_number, find_formulas
+from toolcourse.practice.reading.values import find_formulas
 
 SIGNS = {ast.Add: "plus", ast.Sub: "minus", ast.Mult: "times", ast.Div: "/", ast.Pow: "^"}
 

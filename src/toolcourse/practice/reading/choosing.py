@@ -6,37 +6,25 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from toolcourse.practice.conversation import Tool
+from toolcourse.practice.reading.converting import shape
 from toolcourse.practice.reading.filling import Filler, Row
 from toolcourse.practice.reading.slots import Form
-from toolcourse.practice.reading.values import SYMBOLS, shape
+from toolcourse.practice.reading.vocabulary import NAME, RULED_OUT, vocabulary
 from toolcourse.practice.reading.words import (
     ASKING,
     BREAKS,
-    OPERATORS,
-    PREPOSITIONS,
     WEAK,
     Passage,
     Token,
-    listed,
     stem,
     stems,
     synonyms,
 )
 
-NAME, DESCRIPTION, ARGUMENT, RULED_OUT = 3.0, 2.0, 1.0, -4.0  # what a word is worth, by where it stands
-ENOUGH = 1.0
-
+ENOUGH = 1.0  # the least evidence that can choose a tool
 SHORTLIST = 4  # how many tools get their arguments tried
-GRAMMAR = PREPOSITIONS | listed("a an the and or is are it its if as that this with when whether")
 DESTROYS = frozenset(stems("cancel delete remove"))
 CHANGES = DESTROYS.union(stems("book close create send set update"))
-EXCLUSION = re.compile(
-    r"\b(?:not (?:for|to be|meant|intended)|(?:do not|don't|never) (?:use|call)|does not|doesn't|cannot|never for)\b.*"
-    r"|^\s*not\b.*|, not\b.*|^\s*for\b.*\buse \w+_\w+.*|\buse \w+_\w+.*|.*\binstead\W*$",
-    re.IGNORECASE,
-)
-
-
 # Openings that ask for general knowledge or an opinion, that only make a remark, or that set the scene.
 GENERAL = re.compile(
     r"(who|how (?!much|many|about)\w+|what (makes|causes)|what('s| is) (an?|your)|what are (?!the|my|your)|should|can i"
@@ -65,44 +53,6 @@ class Step:
     @property
     def complete(self) -> bool:
         return not self.form.missing(self.rows[0])
-
-
-def vocabulary(form: Form) -> dict[str, float]:
-    """What each stem is worth as a sign that this tool is wanted."""
-    tool, worth = form.tool, {}
-    for slot in form.slots:
-        worth |= dict.fromkeys(slot.about, ARGUMENT * 0.7)
-    for slot in form.slots:
-        worth |= dict.fromkeys(slot.words, ARGUMENT)
-        if slot.sort == "formula":
-            worth |= dict.fromkeys(SYMBOLS, DESCRIPTION)
-    sentences = re.split(r"(?<=[.;!?])\s|\n\n", tool.description)
-    sentences = [re.sub(r"^Returns?\b", "", " ".join(sentence.split())[:1000]) for sentence in sentences]
-    for sentence in sentences:
-        wanted = re.sub(r"\bnot \w+", "", EXCLUSION.sub("", sentence))
-        # A heap of keywords, with no grammar to hold it together, is worth little.
-        words = re.findall(r"\w+", wanted.lower())
-        heap = len(words) > 6 and sum(word in GRAMMAR for word in words) < len(words) / 12
-        worth |= {word: max(0.6 if heap else DESCRIPTION, worth.get(word, 0)) for word in stems(wanted)}
-    worth |= dict.fromkeys(stems(tool.name), NAME)
-    if sum(1 + slot.many for slot in form.slots if slot.type in ("integer", "number", "any")) > 1:
-        for word, name in OPERATORS.items():
-            if word != "times" and stem(word) in worth:
-                worth.setdefault(stem(name), worth[stem(word)] * 0.9)
-    worth = {other: worth[word] * 0.7 for word in worth for other in synonyms(word)} | worth
-    for sentence in sentences:
-        for excluded in EXCLUSION.findall(sentence):
-            plain = re.sub(r"\w+_\w+", "", excluded)
-            worth |= {word: RULED_OUT for word in stems(plain) if word not in worth and word not in WEAK}
-    worth |= dict.fromkeys(WEAK.intersection(worth), 0.3)
-    for slot in form.slots:
-        worth |= {shape(example): DESCRIPTION for example in slot.id_examples}
-        worth |= {
-            word: 1.3 * ARGUMENT
-            for word in stems(" ".join(map(str, slot.options)))
-            if 0 <= worth.get(word, 0) < 1
-        }
-    return worth
 
 
 def _key(token: Token) -> str:
@@ -145,9 +95,9 @@ class Toolbox:
                 denied = before in ("don't", "not", "never") and key in stems(form.tool.name)[:1]
                 said = token.text if token.word not in ("is", "are") else f"how much {token.word}"
                 found[key] = said, RULED_OUT if denied else worth[key] / max(self.sharing[key], 1) ** 0.2
-        return dict(found.values()) | {
-            t.text: 2 * NAME for t in passage.tokens if t.text == form.tool.name and "_" in t.text
-        }
+        if "_" in form.tool.name and any(token.text == form.tool.name for token in passage.tokens):
+            found[form.tool.name] = form.tool.name, 2 * NAME
+        return dict(found.values())
 
     def step(self, form: Form, passage: Passage) -> Step:
         matched, rows = self.matches(form, passage), Filler(form, passage).rows()
@@ -179,11 +129,9 @@ class Toolbox:
             return False
         chat = REMARK.match(text) or (not firm and GENERAL.match(text))
         used = {index for pick in picks if not chat for index in pick.value.span}
-        left = {token.stem for index, token in enumerate(step.passage.tokens) if index not in used} - {
-            "",
-            *WEAK,
-        }
-        doubt = 0.85 * min(len(left - self.sharing.keys()), 4) + 0.3 * _unsaid(step.form, step.passage)
+        left = {token.stem for index, token in enumerate(step.passage.tokens) if index not in used}
+        unknown = len(left.difference(self.sharing, WEAK, [""]))
+        doubt = 0.85 * min(unknown, 4) + 0.3 * _unsaid(step.form, step.passage)
         return evidence + (-3 if chat else 1.2 if firm else -0.4) >= ENOUGH + doubt
 
     def plan(self, question: Passage) -> list[Step]:
@@ -207,24 +155,23 @@ class Toolbox:
         return [self.best(part) or step for part, (_, step) in zip(parts, starts, strict=True)]
 
     def _differs(self, step: Step, last: Step) -> bool:
-        theirs = self.matches(last.form, step.passage)
-        fresh = sum(worth - max(theirs.get(word, 0), 0) for word, worth in step.matched.items())
-        ours = self.matches(step.form, last.passage)
-        own = sum(worth - max(ours.get(word, 0), 0) for word, worth in last.matched.items())
+        """Whether two clauses each ask for their own tool, rather than being two halves of one request."""
+        fresh, own = self._lead_over(step, last.form), self._lead_over(last, step.form)
+        asks = fresh >= 1.5 or (fresh > 0 and step.complete and step.passage.word(0) in ASKING.split())
+        looked_up = last.passage.word(0) in ("look", "check", "find")
+        stood_alone = own >= 1.5 or (last.complete and (own > 0.5 or looked_up))
+        return step.form is not last.form and asks and stood_alone
 
-        own_verb = step.passage.word(0) in ASKING.split() and step.complete
-        apart = own >= 1.5 or (
-            last.complete and (own > 0.5 or last.passage.word(0) in ("look", "check", "find"))
-        )
-        return step.form is not last.form and (fresh >= 1.5 or own_verb and fresh > 0) and apart
+    def _lead_over(self, step: Step, rival: Form) -> float:
+        theirs = self.matches(rival, step.passage)
+        return sum(worth - max(theirs.get(word, 0), 0) for word, worth in step.matched.items())
 
     def _chained(self, step: Step) -> list[Step]:
-        """ "The weather where order 7 is going" needs one tool's result to fill another's argument."""
+        """In "the weather where order 7 is going", one tool's result fills another's argument."""
         for form in self.forms.values():
             matched = self.matches(form, step.passage)
-            if form is step.form or not any(
-                worth > 2.2 for word, worth in matched.items() if word not in step.matched
-            ):
+            named = any(worth > 2.2 for word, worth in matched.items() if word not in step.matched)
+            if form is step.form or not named:
                 continue
             other = self.step(form, step.passage)
             first, then = (step, other) if step.complete else (other, step)

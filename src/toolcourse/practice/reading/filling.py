@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from itertools import combinations
 
 from toolcourse.practice.reading.fitting import OPTIONAL_FIT, REQUIRED_FIT, Judge, Pick
 from toolcourse.practice.reading.slots import Form, Slot
@@ -19,6 +20,7 @@ class Filler:
         self.form, self.passage = form, passage
         judge = Judge(form, passage, origin)
         self.offers = {slot: judge.offers(slot) for slot in form.slots}
+        self.by_value = {(slot, pick.value): pick for slot, picks in self.offers.items() for pick in picks}
 
     def rows(self) -> list[Row]:
         offers = [(slot, pick) for slot in self.offers for pick in self.offers[slot]]
@@ -74,6 +76,15 @@ class Filler:
                     pick = replace(pick, content=[item.content for item in items])
                 used.update(pick.value.span)
                 row[slot] = pick
+        # Two slots swap values if that suits the pair better.
+        for one, other in combinations([slot for slot in row if not slot.many], 2):
+            swapped = self.by_value.get((one, row[other].value)), self.by_value.get((other, row[one].value))
+            if (
+                swapped[0]
+                and swapped[1]
+                and swapped[0].fit + swapped[1].fit > row[one].fit + row[other].fit + 0.1
+            ):
+                row[one], row[other] = swapped[0], swapped[1]
         # Slots that differ only by a digit are filled in the order of the text.
         for words in {slot.words for slot in row if slot.words}:
             twins = [s for s in self.form.slots if s in row and s.words == words and s.name[-1].isdigit()]

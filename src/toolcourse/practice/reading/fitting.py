@@ -4,10 +4,12 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from toolcourse.practice.reading.converting import convert, shape
 from toolcourse.practice.reading.slots import Form, Slot
-from toolcourse.practice.reading.values import Value, convert, find_options, find_values, shape
+from toolcourse.practice.reading.values import Value, find_options, find_values
 from toolcourse.practice.reading.words import (
     BREAKS,
+    FILLERS,
     PREPOSITIONS,
     ROLES,
     WEAK,
@@ -142,12 +144,23 @@ class Judge:
         tokens, signs = self.passage.tokens, [(0.0, "")]
         if value.kind == "name" and all(tokens[index].stem in self.form.known for index in value.span):
             return -1, ""
+        if value.kind == "name":  # "Premier League" says itself that it is a league
+            signs += [(2.0, tokens[index].text) for index in value.span if tokens[index].stem in slot.words]
+        unit = self.passage.word(value.last + 1)
+        if (
+            value.kind == "number"
+            and unit not in FILLERS
+            and unit in re.findall(r"[\w/^]+", slot.description.lower())
+        ):
+            signs.append((1.0, unit))
         for start, step in ((value.first - 1, -1), (value.last + 1, 1)):
             weight = 1.0
             for index in range(start, start + 6 * step, step):
                 token = tokens[index] if 0 <= index < len(tokens) else None
                 if not token or token.word in BREAKS or token.kind not in ("word", "mark", "operator"):
                     break
+                if step == -1 and value.kind == "number" and index and tokens[index - 1].kind == "number":
+                    break  # "3 nights for 2": the word belongs to the other number
                 sharing = self.form.sharing.get(token.stem, 1)
                 if not slot.words.isdisjoint(synonyms(token.stem)) or token.word == slot.name.lower() != "a":
                     signs.append((2.4 * weight / sharing**0.3, token.text))

@@ -7,9 +7,10 @@ from dataclasses import replace
 from typing import Any
 
 from toolcourse.practice.conversation import Message
+from toolcourse.practice.reading.converting import as_number, convert
 from toolcourse.practice.reading.fitting import OPTIONAL_FIT, Judge, Pick
 from toolcourse.practice.reading.slots import Form, Slot
-from toolcourse.practice.reading.values import Value, as_number, convert
+from toolcourse.practice.reading.values import Value
 from toolcourse.practice.reading.words import Passage, stems, tokenize
 
 MAX_TOKENS = 400

@@ -5,8 +5,8 @@ from difflib import get_close_matches
 from typing import Any
 
 from toolcourse.practice.conversation import Call, Message
+from toolcourse.practice.reading.converting import as_date, as_number, like_example
 from toolcourse.practice.reading.slots import EXAMPLE_ID
-from toolcourse.practice.reading.values import as_date, as_number, like_example
 
 FAILURE = re.compile(
     r"^\W*(?:\w*error|\w*exception|failed|invalid|unknown|sorry|cannot|could not|couldn't|there is no|no \w+)\b"

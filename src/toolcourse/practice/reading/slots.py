@@ -64,9 +64,9 @@ class Slot:
         """Values that the schema shows, in quotes or after "e.g."."""
         found = re.findall(r"""(?<!\w)['"]([^'"]{1,40})['"]""", self.description)
         for run in re.findall(
-            r"(?:e\.g\.?|such as|for example|like|either|one of)([^.)]*)", self.description
+            r"(?:e\.g\.?|such as|for example|like|either|one of)([^.)]*)", self.description, re.IGNORECASE
         ):
-            found += [part.strip(" :'\"") for part in re.split(r",| or ", run)]
+            found += [part.removesuffix("etc").strip(" :'\"") for part in re.split(r",| or ", run)]
         found += [*self.schema.get("examples", []), self.schema.get("default")]
         return [text for text in found if text and isinstance(text, str)]
 

@@ -10,12 +10,13 @@ from toolcourse.practice.conversation import Call, Message
 from toolcourse.practice.reading import wording
 from toolcourse.practice.reading.arithmetic import operations
 from toolcourse.practice.reading.choosing import Step, Toolbox
+from toolcourse.practice.reading.converting import convert
 from toolcourse.practice.reading.filling import Filler, Row
 from toolcourse.practice.reading.fitting import Pick
 from toolcourse.practice.reading.memory import read, recall
 from toolcourse.practice.reading.repair import failed, mend
 from toolcourse.practice.reading.slots import Slot, nest
-from toolcourse.practice.reading.values import Value, convert
+from toolcourse.practice.reading.values import Value
 from toolcourse.practice.reading.words import POINTERS, WEAK, stems
 
 MAX_RETRIES = 3  # in one turn
@@ -102,7 +103,7 @@ class Turn:
         return None if content is None else Pick([content] if slot.many else content, "from your reply")
 
     def _follow_up(self, planned: list[Step]) -> Step | None:
-        """ "And in Oslo?" repeats the last call with a new value."""
+        """A question such as "and in Oslo?" repeats the last call with a new value."""
         last = next((message.calls[-1] for message in reversed(self.earlier) if message.calls), None)
         if not (last and last.name in self.toolbox.forms and FOLLOW_UP.match(self.question.text)):
             return None

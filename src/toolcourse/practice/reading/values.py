@@ -1,18 +1,13 @@
-"""Step 3: find the stretches of a text that could be values, and convert one to suit a slot."""
+"""Step 3: find the stretches of a text that could be values."""
 
-import ast
-import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import date, datetime, time, timedelta
 from functools import lru_cache
 from itertools import groupby
 from typing import Any
 
-from dateutil import parser
-
-from toolcourse.practice.reading.slots import Form, Slot
+from toolcourse.practice.reading.slots import Form
 from toolcourse.practice.reading.words import (
     ARITHMETIC,
     ASKING,
@@ -31,7 +26,6 @@ from toolcourse.practice.reading.words import (
 INSIDE_NAMES = listed("of the de la le da van von in a to - &")
 SYMBOLS = {stem(name): words.split()[0] for name, words in ARITHMETIC.items()} | {"power": "**"}
 PADDING = PREPOSITIONS | listed("a an the this that my me some is are and or please pls called named - up")
-RELATIVE_DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1}
 
 
 @dataclass(frozen=True)
@@ -93,6 +87,7 @@ def _names(passage: Passage, form: Form) -> Iterator[Value]:
             return False
         if passage.word(index - 1) not in ("", ".", "?", "!", "\n"):
             return True
+        # Any sentence starts with a capital, so its first word needs another sign of being a name.
         alone = (
             passage.word(index + 1) in ("", ".", "?", ",", "and", "is") or token.word != token.text.lower()
         )
@@ -137,9 +132,8 @@ def _texts(passage: Passage, form: Form, free: set[int]) -> Iterator[Value]:
     if tokens and not any(
         t.stem in stems(f"{form.tool.name.split('_')[0]} search find look") for t in tokens
     ):
-        yield replace(
-            _value(passage, "whole", 0, len(tokens) - 1), last=0
-        )  # it leaves its words to other slots
+        # It claims one token only, which leaves the other words to other slots.
+        yield replace(_value(passage, "whole", 0, len(tokens) - 1), last=0)
 
     if any(slot.sort == "query" for slot in form.slots):  # "search for refunds" may name the tool's own topic
         free = free | {
@@ -222,86 +216,3 @@ def find_options(passage: Passage, options: list[Any]) -> Iterator[Value]:
 @lru_cache(maxsize=5_000)
 def _spelling(option: str) -> tuple[str, ...]:
     return tuple(t.stem or t.word for t in tokenize(option.replace("_", " ")) if t.word != "-")
-
-
-def convert(value: Value, slot: Slot) -> Any:
-    """The value as the slot wants it, or None if it cannot be that."""
-    if slot.options:
-        exact = [option for option in slot.options if str(option) == value.text]
-        return next(iter(exact or [o for o in slot.options if str(o).lower() == value.text.lower()]), None)
-    if value.kind == "literal":
-        return _as_literal(value.text, slot)
-    if slot.type in ("integer", "number") or (slot.type == "any" and value.kind == "number"):
-        number = as_number(value.text) if value.kind in ("number", "quote") else None
-        return None if slot.type == "integer" and isinstance(number, float) else number
-    if slot.type not in ("string", "any"):
-        return None
-    if value.kind == "date":
-        return as_date(value.text, f"{slot.schema.get('format', '')} {slot.description}")
-    if value.kind == "time" and re.search("HH:MM|24", slot.description, re.IGNORECASE):
-        return as_date(value.text, "HH:MM")
-    return like_example(value.text, slot.id_examples) if value.kind in ("number", "code") else value.text
-
-
-def _as_literal(text: str, slot: Slot) -> Any:
-    if not (slot.many if text[0] == "[" else slot.type == "object" and not slot.many):
-        return None
-    try:
-        return json.loads(json.dumps(ast.literal_eval(text), allow_nan=False))
-    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
-        words = slot.many and slot.type == "string"
-        return [item.strip() for item in text[1:-1].split(",")] if words else None
-
-
-def as_number(text: str) -> int | float | None:
-    digits = re.sub(r"[$€£,]|(?<=\d)(st|nd|rd|th)$", "", text.replace("−", "-"))
-    if not re.fullmatch(r"-?(\d{1,100}|\d{0,100}\.\d+)(e[-+]?\d\d?)?", digits):
-        return None
-    if digits.lstrip("-").isdecimal():
-        return int(digits)
-    return int(number) if (number := float(digits)).is_integer() and abs(number) < 1e15 else number
-
-
-def as_date(text: str, wanted: str) -> str:
-    """Write a date in the layout that `wanted` shows, else as ISO. With no year it stays as it was said."""
-    try:
-        if wanted != "HH:MM" and not re.search(r"\d", text):
-            if not re.search(r"^date|YY|ISO", wanted):
-                return text
-            today = datetime.combine(date.today(), time())
-            days = RELATIVE_DAYS.get(text.lower())
-            moment = (
-                parser.parse(re.sub("(?i)next|this", "", text), default=today)
-                if days is None
-                else today + timedelta(days)
-            )
-        else:
-            moment = parser.parse(text, default=datetime(4, 1, 1))
-    except (ValueError, OverflowError):
-        return text
-    if wanted == "HH:MM":
-        return f"{moment:%H:%M}"
-    if moment.year == 4:
-        return text
-    if wanted.startswith("date-time") or "T" in text[10:11]:
-        return moment.isoformat()
-    layout = re.search(r"(?:YYYY|MM|DD)([-/.])(?:MM|DD)\1(?:Y{3,4}|DD)", wanted.upper())
-    pattern = re.sub("Y+", "%Y", layout[0] if layout else "Y-MM-DD")
-    return moment.strftime(pattern.replace("MM", "%m").replace("DD", "%d"))
-
-
-def like_example(text: str, examples: Sequence[str]) -> str:
-    """Write an ID as the example does, if it differs only in letter case, punctuation or a missing prefix."""
-    for shown in examples:
-        prefix = shown.rstrip("0123456789")
-        letters, digits = re.sub(r"[\W\d_]", "", text), re.sub(r"\D", "", text)
-        bare = text.isdecimal() and len(text) == len(shown) - len(prefix)
-        if bare or (
-            letters.lower() == re.sub(r"[\W_]", "", prefix).lower() and digits and text.endswith(digits)
-        ):
-            return prefix + digits
-    return text
-
-
-def shape(text: str) -> str:
-    return re.sub(r"\d+", "9", text.upper())

@@ -19,7 +19,8 @@ FILLERS = (PREPOSITIONS | POINTERS) | listed(
     both other another i me my mine we us our you your am is are was were be been being do does did has have
     had can could will would shall should may might must what whats which who whom whose when where why how
     much many please pls thanks thank hi hello hey ok okay now right up out like want need let here again
-    don't can't isn't doesn't won't still really over per via within using given called named titled saying says"""
+    don't can't isn't doesn't won't still really over per via within using given called named titled saying says
+    least past around based following through during across while because since until well"""
 )
 # Words that ask for something without saying what are never values, and like vague words are weak evidence.
 ASKING = """get got find look lookup check show tell give fetch retrieve calculate compute know see use make
