@@ -1,0 +1,1 @@
+"""For instructors: hand-outs, and the way from an LMS download to a gradebook."""
