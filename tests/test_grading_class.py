@@ -161,3 +161,9 @@ def test_feedback_holds_the_checks_messages_and_keeps_output_as_short_text(run):
     assert HTML not in pages["markup"]
     assert max(map(len, pages.values())) < 20_000
     assert "tamper" not in pages["redefined"]
+
+
+def test_the_report_counts_mistakes_but_not_the_faults_of_untouched_starters(run):
+    report = (run.out / "report.html").read_text(encoding="utf-8")
+    assert f"<b>{FIRST}</b> fails at “NameError”" in report  # the answer cell that looped
+    assert report.count("fails at") == 1

@@ -81,3 +81,21 @@ def test_a_notebook_for_another_lesson_earns_nothing_in_the_gradebook(tmp_path):
     rows = grade(download, tmp_path / "again", "--assignment", "01")
     assert "results" not in rows
     assert (rows["cy"]["total"], rows["cy"]["notes"]) == ("", f"cy.ipynb is for {OTHER}, which was not set")
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "%matplotlib inline\nimport matplotlib.pyplot as plt\nplt.plot([1]); plt.savefig('a.png'); plt.show()",
+        "%%time\nx = 1",
+        "%load_ext autoreload\n%autoreload 2",
+        "from dotenv import load_dotenv\nassert not load_dotenv()",
+        "from IPython.display import Markdown\ndisplay(Markdown('x'))",
+        "import getpass, zoneinfo, ssl\nssl.create_default_context(); zoneinfo.ZoneInfo('Europe/Oslo')",
+        "from toolcourse import chat_model, show\nshow(await chat_model().ainvoke('Hello'))",
+    ],
+)
+def test_what_learners_do_in_jupyter_works_in_the_sandbox(launcher, code):
+    with launcher.session({}) as session:
+        reply = session.ask({"code": code, "is_test": False, "calls_check": False}, 60)
+    assert reply.passed, reply.message

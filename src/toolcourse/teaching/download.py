@@ -4,7 +4,6 @@ import os
 import re
 import unicodedata
 import zipfile
-import zlib
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -51,9 +50,10 @@ class File:
             raise Unreadable(f"is larger than {LARGEST_NOTEBOOK // MEGABYTE} MB")
         try:
             with self.open() as stream:
-                return parse_notebook(stream.read(self.size))
-        except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+                content = stream.read(self.size)
+        except Exception as error:  # each kind of compression has errors of its own
             raise Unreadable(f"cannot be read ({error})") from None
+        return parse_notebook(content)
 
 
 @dataclass

@@ -40,7 +40,7 @@ class Gradebook:
 
 
 def plain(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("’", "'").split())
 
 
 def read_gradebook(path: Path, column: str | None) -> Gradebook:

@@ -1,14 +1,15 @@
 """Grades a class, on every core."""
 
 from collections.abc import Generator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 import psutil
 
+from toolcourse.errors import CourseError
 from toolcourse.teaching.assignment import Assignment
 from toolcourse.teaching.cells import Unreadable
-from toolcourse.teaching.download import Submission
+from toolcourse.teaching.download import File, Submission
 from toolcourse.teaching.marking import Mark, Marked, Marker
 from toolcourse.teaching.sandbox.launcher import Launcher
 from toolcourse.teaching.source import Source
@@ -52,15 +53,18 @@ def grade_class(
     cores = len(process.cpu_affinity() or []) if hasattr(process, "cpu_affinity") else psutil.cpu_count()
     with ThreadPoolExecutor(cores) as pool:
         try:
-            rehearsed = pool.map(lambda source: Marker(source, files, launcher), survey.sources.values())
-            markers = dict(zip(survey.sources, rehearsed, strict=True))
+            markers = {
+                name: pool.submit(Marker, source, files, launcher) for name, source in survey.sources.items()
+            }
+            for name in survey.expected:
+                markers[name].result()  # trouble with what one learner alone handed in stops no one else
             yield from pool.map(lambda work: _grade(work, survey, markers), survey.works)
         finally:
             launcher.stopping.set()
             pool.shutdown(cancel_futures=True)
 
 
-def _grade(work: Work, survey: Survey, markers: dict[str, Marker]) -> Grade:
+def _grade(work: Work, survey: Survey, markers: dict[str, Future[Marker]]) -> Grade:
     only_other_lessons = work.counted and not set(work.counted) & set(survey.expected)
     names = {*work.counted, *([] if only_other_lessons else survey.expected)}
     grade = Grade(
@@ -68,29 +72,25 @@ def _grade(work: Work, survey: Survey, markers: dict[str, Marker]) -> Grade:
     )
     for source in grade.owed:
         if source.name in work.counted:
-            _mark(grade, work, markers[source.name])
+            _mark(grade, work.counted[source.name], source, markers[source.name])
             if survey.expected and source.name not in survey.expected:
                 grade.notes.append(f"most of the class did not hand in {source.name}")
         elif work.has_damaged_notebook or not work.counted:
             grade.complete = False
         else:
             grade.notes.append(f"no notebook for {source.name}")
-            missing = [
-                Mark(test, False, "No notebook was handed in.", "not handed in") for test in source.tests
-            ]
+            missing = [Mark(test, False, "No notebook was handed in.") for test in source.tests]
             grade.marked[source.name] = Marked(missing)
     return grade
 
 
-def _mark(grade: Grade, work: Work, marker: Marker) -> None:
-    source = marker.source
-    file = work.counted[source.name]
+def _mark(grade: Grade, file: File, source: Source, marker: Future[Marker]) -> None:
     try:
         notebook = file.read()
-        grade.marked[source.name] = marked = marker.mark(notebook)
-    except Unreadable as reason:
+        grade.marked[source.name] = marked = marker.result().mark(notebook)
+    except (Unreadable, CourseError) as reason:
         grade.complete = False
-        grade.notes.append(f"{file.name} {reason}")
+        grade.notes.append(f"{file.name} {reason}" if isinstance(reason, Unreadable) else str(reason))
         return
     place = f"{source.name}: " if len(grade.owed) > 1 else ""
     grade.notes += [place + note for note in marked.stopped]

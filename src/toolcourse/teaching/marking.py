@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from toolcourse.errors import CourseError
 from toolcourse.teaching.cells import Cell, Notebook, Unreadable
@@ -22,7 +22,7 @@ class Mark:
     test: Test
     passed: bool
     message: str = ""
-    mistake: str = ""
+    mistake: str = ""  # none if it was not tried
 
     @property
     def points(self) -> float:
@@ -54,7 +54,15 @@ class Marker:
                 if marked := self._attempt(session, steps, lost, deadline):
                     if notebook is self.source.solved:
                         self._launcher.preload(list(session.ask({}, 60).imported))
+                    marked.marks = [self._unless_untouched(mark, notebook) for mark in marked.marks]
                     return marked
+
+    def _unless_untouched(self, mark: Mark, notebook: Notebook) -> Mark:
+        """The faults of a starter are not the learner's mistakes."""
+        starter = self.source.starters[mark.test.name]
+        return (
+            replace(mark, mistake="") if starter and any(c.text == starter for c in notebook.cells) else mark
+        )
 
     def _rehearse(self) -> None:
         """Prove that full marks can be had here, and have what that imports loaded for the class."""

@@ -39,7 +39,9 @@ def fill_gradebook(book: Gradebook, grades: list[Grade], expected: list[str], pa
             filled.remarks.append(f"Left as it was: {entry.name} (excused).")
         else:
             points = grade.total
-            if entry.out_of and grade.possible and entry.out_of != grade.possible:
+            if entry.out_of is None:
+                scales.add("The gradebook gives no maximum, so the points are not scaled.")
+            elif grade.possible and entry.out_of != grade.possible:
                 points = round(points * entry.out_of / grade.possible, 2)
                 scales.add(
                     f"Scaled from {number(grade.possible)} points to the gradebook's {number(entry.out_of)}."

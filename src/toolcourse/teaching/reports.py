@@ -65,9 +65,10 @@ class Reports:
             for source, marked in row.grade.marked.items():
                 for mark in marked.marks:
                     exercise = self._columns[source, mark.test.name]
-                    untried = mark.mistake in ("not started", "not handed in", "NotImplementedError")
-                    outcomes[exercise]["passed" if mark.passed else "untried" if untried else "failed"] += 1
-                    if not mark.passed and not untried:
+                    outcomes[exercise][
+                        "passed" if mark.passed else "failed" if mark.mistake else "untried"
+                    ] += 1
+                    if mark.mistake:
                         mistakes[exercise, mark.mistake] += 1
         self._render(
             "report.html",

@@ -73,6 +73,16 @@ class Source:
         return defined & {name for test in self.tests for name in cells.names_used(test.code)}
 
     @cached_property
+    def starters(self) -> dict[str, str]:
+        """For each test, the answer cell above it as it was handed out."""
+        answers = {cell.grade_id for cell in self.solved.cells if "solution" in self._flags(cell)}
+        starters, latest = {}, ""
+        for cell in self.blank.cells:
+            latest = cell.text if cell.grade_id in answers else latest
+            starters[cell.grade_id] = latest
+        return starters
+
+    @cached_property
     def reuses_names(self) -> bool:
         """Whether a cell gives a new meaning to a name that an earlier test uses."""
         tests, tested = self._code_marked("grade"), set()

@@ -8,7 +8,6 @@ import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import psutil
@@ -16,7 +15,7 @@ import psutil
 from toolcourse import course
 from toolcourse.errors import CourseError
 from toolcourse.teaching.sandbox.limits import Limits
-from toolcourse.teaching.sandbox.scratch import clean_environment, furnish
+from toolcourse.teaching.sandbox.scratch import clean_environment, furnish, scratch_folder
 from toolcourse.teaching.sandbox.session import Lost, Session
 
 CAN_FORK = sys.platform == "linux"  # on macOS, system libraries may crash after a fork
@@ -30,7 +29,7 @@ class Launcher(ExitStack):
         self.limits = limits
         self.stopping = threading.Event()
         self.confines_files = self.confines_network = False
-        self._folder = Path(self.enter_context(TemporaryDirectory(None, "toolcourse-", None, True))).resolve()
+        self._folder = self.enter_context(scratch_folder())
         if CAN_FORK:
             self._start_server([*private, course.ROOT, Path.cwd(), Path.home(), self._folder], confined)
 
@@ -44,11 +43,11 @@ class Launcher(ExitStack):
         """A new shell, in a folder that holds `files` (names, and contents in base64)."""
         start = self._forked if CAN_FORK else self._fresh
         with (
-            TemporaryDirectory(dir=self._folder, ignore_cleanup_errors=True) as scratch,
+            scratch_folder(self._folder) as scratch,
             ExitStack() as stack,
         ):
             try:
-                session = stack.enter_context(start(Path(scratch)))
+                session = stack.enter_context(start(scratch))
                 session.ask({"files": files}, seconds=120)
             except (Lost, OSError, ValueError) as error:
                 raise self._cannot_start() from error

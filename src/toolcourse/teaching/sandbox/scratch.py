@@ -1,8 +1,12 @@
 """The folder and the environment that a submission gets."""
 
 import os
+import shutil
 import site
 import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 _NEEDED_TO_START_PYTHON = ("SYSTEMROOT", "COMSPEC", "LD_LIBRARY_PATH")
@@ -30,6 +34,17 @@ def clean_environment() -> dict[str, str]:
         "PYTHONUSERBASE": site.getuserbase(),
     }
     return kept | python | _SETTINGS
+
+
+@contextmanager
+def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
+    """Not TemporaryDirectory, whose clean-up changes permissions through links before Python 3.11.8."""
+    folder = Path(tempfile.mkdtemp(prefix="toolcourse-", dir=parent)).resolve()
+    try:
+        yield folder
+    finally:
+        with suppress(RecursionError):
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 def furnish(scratch: Path) -> dict[str, str]:

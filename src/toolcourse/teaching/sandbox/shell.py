@@ -15,6 +15,7 @@ from traitlets.config import Config
 
 from toolcourse import checks
 from toolcourse.checks.exercise import Verdict
+from toolcourse.models import practice_only
 from toolcourse.teaching.sandbox.limits import LONGEST_MESSAGE
 
 _real_check = checks.check
@@ -79,14 +80,15 @@ def _run(shell: Shell, code: str, is_test: bool, calls_check: bool) -> dict[str,
     learners_check = shell.user_ns.get("check")
     if calls_check:
         shell.user_ns["check"] = check
-    result = shell.run_cell(code)  # type: ignore[no-untyped-call]
+    with practice_only():
+        result = shell.run_cell(code)  # type: ignore[no-untyped-call]
     if calls_check:
         shell.user_ns["check"] = learners_check or _unchecked
     error = result.error_before_exec or result.error_in_exec
     if error is None:
         return {"passed": True, "message": "\n".join(map(str, verdicts))[:LONGEST_MESSAGE]}
     if isinstance(error, checks.CheckFailed):
-        message, mistake = str(error), error.verdict.mistake or error.verdict.state
+        message, mistake = str(error), error.verdict.mistake
     else:
         message, mistake = "".join(traceback.format_exception_only(error)).strip(), type(error).__name__
     # Below IPython's own frame is the cell's.
