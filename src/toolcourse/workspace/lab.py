@@ -73,7 +73,7 @@ def serve(workspace: Path, notebook: str, port: int | None, open_browser: bool) 
     server.kernel_spec_manager.kernel_dirs = []
     server.contents_manager.hide_globs += [MARKER.parent.name, ".ipynb_checkpoints", ".gitignore"]
     # The browser is sent to this file, which holds the token. Ubuntu's browsers may not read ~/.local.
-    server.browser_open_file = str(state / f"open-{os.getpid()}.html")
+    server.browser_open_file = str(state / "open.html")
     address = f"{server.connection_url.rstrip('/')}{page}?token={token}"
     announcement = (
         f"\nThe course is running. {'If no browser shows it, open' if open_browser else 'Open'} this address:\n\n"
