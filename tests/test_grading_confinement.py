@@ -205,3 +205,13 @@ def test_with_no_fork_and_no_confinement_it_stops_unless_told_otherwise(tmp_path
     assert not (tmp_path / "results").exists()
     assert main([*words, "--unconfined"]) == 0
     assert f"ann,{len(slugs())}," in Path(words[-1], "grades.csv").read_text("utf-8")
+
+
+@needs_confinement
+def test_it_cannot_read_a_submission_that_runs_beside_it(launcher):
+    with launcher.session({"answer.txt": "NDI="}) as other:
+        code = "import os; raise Exception(os.path.abspath('answer.txt'))"
+        error = other.ask({"code": code, "is_test": False, "calls_check": False}, 20).message
+        refusal = run(launcher, f"open({error.removeprefix('Exception: ')!r})")
+    # With namespaces, the other's folder is not even there.
+    assert ("FileNotFoundError" if MEANS.mounts else "PermissionError") in refusal

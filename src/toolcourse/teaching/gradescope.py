@@ -80,9 +80,7 @@ def _results(grade: Grade) -> dict[str, Any]:
         for marked in grade.marked.values()
         for mark in marked.marks
     ]
-    return {"output": "\n".join(lines), "output_format": "text"} | (
-        {"tests": tests} if tests else {"score": 0}
-    )
+    return {"output": "\n".join(lines)} | ({"tests": tests} if tests else {"score": 0})
 
 
 if __name__ == "__main__":
