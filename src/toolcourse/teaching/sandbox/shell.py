@@ -5,6 +5,7 @@ import json
 import os
 import sys
 import traceback
+import warnings
 from contextlib import AbstractContextManager, nullcontext, suppress
 from importlib import import_module
 from pathlib import Path
@@ -45,7 +46,7 @@ def make_shell() -> Shell:
 
 def preload(modules: list[str]) -> None:
     for name in modules:
-        with suppress(Exception):
+        with suppress(Exception), warnings.catch_warnings(action="ignore"):
             import_module(name)
 
 
