@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import urllib.error
 import urllib.request
 from pathlib import Path
 
@@ -44,7 +45,11 @@ class Clone:
 
     def time(self, *command):
         began = time.perf_counter()
-        subprocess.run(command, cwd=self.folder, env=self.environment, check=True, capture_output=True)
+        result = subprocess.run(
+            command, cwd=self.folder, env=self.environment, capture_output=True, text=True
+        )
+        if result.returncode:
+            sys.exit(result.stderr)
         return time.perf_counter() - began
 
     def time_to_page(self, *command):
@@ -55,11 +60,21 @@ class Clone:
             try:
                 lines = (re.search(r"http://127\S+token=\w+", line) for line in server.stdout)
                 address = next(filter(None, lines))[0]
-                urllib.request.build_opener(urllib.request.ProxyHandler({})).open(address).read()
+                fetch(address)
                 return time.perf_counter() - began
             finally:
                 server.terminate()
                 server.communicate()
+
+
+def fetch(address):
+    """Bare JupyterLab prints its address a moment before it listens."""
+    for _ in range(1000):
+        try:
+            return urllib.request.build_opener(urllib.request.ProxyHandler({})).open(address).read()
+        except urllib.error.URLError:
+            time.sleep(0.01)
+    sys.exit(f"Nothing answered at {address}")
 
 
 def median(measure, *command):
@@ -69,6 +84,17 @@ def median(measure, *command):
 def row(wait, ours, alternative="", theirs=None):
     beside = f"{alternative} | {theirs:.2f} s | {ours / theirs:.2f}" if theirs else "| |"
     print(f"| {wait} | {ours:.2f} s | {beside} |", flush=True)
+
+
+def warm_rows(ours):
+    bare = [ours.python, "-m", "jupyterlab", "--no-browser", "--allow-root"]
+    warm, bare_lab = median(ours.time_to_page, *START), median(ours.time_to_page, *bare)
+    row("Warm `python run.py`", warm, "`jupyter lab`", bare_lab)
+
+    usage = subprocess.check_output([ours.python, "-m", "toolcourse", "--help"], text=True)
+    for command in ["", *re.findall(r"^    (\w+)", usage, re.MULTILINE)]:
+        words = [*command.split(), "--help"]
+        row(f"`python run.py {' '.join(words)}`", median(ours.time, BASE_PYTHON, "run.py", *words))
 
 
 def main():
@@ -87,14 +113,7 @@ def main():
         ours = Clone(Path(scratch, "lab"))
         row("Clone to JupyterLab", ours.cloning + ours.time_to_page(*START), "the same", pip)
 
-        bare = [ours.python, "-m", "jupyterlab", "--no-browser", "--allow-root", "--port=0"]
-        warm, bare_lab = median(ours.time_to_page, *START), median(ours.time_to_page, *bare)
-        row("Warm `python run.py`", warm, "`jupyter lab`", bare_lab)
-
-        usage = subprocess.check_output([ours.python, "-m", "toolcourse", "--help"], text=True)
-        for command in ["", *re.findall(r"^    (\w+)", usage, re.MULTILINE)]:
-            words = [*command.split(), "--help"]
-            row(f"`python run.py {' '.join(words)}`", median(ours.time, BASE_PYTHON, "run.py", *words))
+        warm_rows(ours)
 
 
 if __name__ == "__main__":

@@ -121,17 +121,16 @@ def _kernel() -> str:
 
 
 def _settings() -> str:
-    from dotenv import find_dotenv
-
     from toolcourse import settings
+    from toolcourse.settings import env_file
 
     choice = settings.model_choice()
-    path = find_dotenv(usecwd=True)
+    path = env_file.find(Path.cwd())
     model = "the practice model" if choice.is_practice else f"{choice.provider}:{choice.name}"
     lines = [f"{path or 'no .env'}; lessons use {model}"]
     if "TOOLCOURSE_MODEL" in os.environ:
         lines.append("TOOLCOURSE_MODEL is set in the environment, which wins. Unset it to let .env choose.")
-    folder = Path(path).parent if path else Path.cwd()
+    folder = path.parent if path else Path.cwd()
     for stray in (folder / ".env.txt", folder / "env", folder.parent / ".env"):
         if stray.is_file() and b"TOOLCOURSE_" in stray.read_bytes().replace(b"\0", b""):
             lines.append(f"{stray} is not read. Move its lines into {folder / '.env'}.")
