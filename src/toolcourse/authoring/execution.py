@@ -9,7 +9,7 @@ from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 from nbformat import NotebookNode
 
-from toolcourse.shop.service import exempt_loopback_from_proxies
+from toolcourse.loopback import exempt_loopback_from_proxies
 
 _SETTINGS = re.compile(r"(TOOLCOURSE|OPENAI|ANTHROPIC|LANGSMITH|LANGCHAIN|NBGRADER|JPY)_|.*_API_KEY$")
 _TRACING = ("LANGSMITH_TRACING", "LANGSMITH_TRACING_V2", "LANGCHAIN_TRACING_V2")

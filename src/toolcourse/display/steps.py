@@ -9,6 +9,7 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, System
 from toolcourse.display.markup import as_json, clip
 
 Kind = Literal["system", "question", "answer", "remark", "call", "result", "sent"]
+_MALFORMED = "the arguments are not a valid JSON object"
 
 
 @dataclass
@@ -59,7 +60,7 @@ def reply_steps(reply: AIMessage) -> list[Step]:
         steps.append(Step("call", written, "asks for", call["id"] or "", call["name"]))
     for broken in reply.invalid_tool_calls:
         name = broken["name"] or "(no name)"
-        written, fault = clip(f"{name}({broken['args'] or ''})"), "the arguments are not a valid JSON object"
+        written, fault = clip(f"{name}({broken['args'] or ''})"), _MALFORMED
         steps.append(Step("call", written, "asks for", broken["id"] or "", name, fault=fault))
     if not steps:
         steps.append(Step("answer", _content(reply), "answers"))
@@ -75,7 +76,7 @@ def result_step(message: ToolMessage, call: Step | None = None, fault: str = "")
     step = Step("result", _content(message), "returns", message.tool_call_id, tool, fault=fault)
     if message.status == "error":
         step.kind, step.caption = "sent", "✗ sends back an error"
-    elif fault or (call and call.fault):
+    elif fault or (call and _MALFORMED in call.fault):
         step.kind, step.caption = "sent", "sends back"
     if message.artifact is not None:
         # Only the type: an artifact may be huge, or print as a memory address.

@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from toolcourse import settings
+from toolcourse.models.holds import practice_only
 from toolcourse.models.practice import connect, practice_model, practice_options, reasons_for
-from toolcourse.models.real import practice_only, real_model
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
@@ -20,4 +20,8 @@ def chat_model() -> BaseChatModel:
     The environment and `.env` are read on every call, so an edit needs no restart.
     """
     choice = settings.model_choice()
-    return practice_model(wire=choice.name) if choice.is_practice else real_model(choice)
+    if choice.is_practice:
+        return practice_model(wire=choice.name)
+    from toolcourse.models.real import real_model
+
+    return real_model(choice)

@@ -82,7 +82,7 @@ def _options(provider: Provider, client: str) -> dict[str, Any]:
     import httpx2
 
     transport = httpx2.MockTransport(provider.handle)
-    return {
+    options = {
         "api_key": "not-needed",
         "base_url": f"{_URL}/v1" if client == "openai" else _URL,
         "max_retries": 0,
@@ -90,10 +90,16 @@ def _options(provider: Provider, client: str) -> dict[str, Any]:
         "http_async_client": httpx2.AsyncClient(transport=transport, trust_env=False),
         f"{client}_proxy": None,
     }
+    # With no sockets to tune, ChatOpenAI has no cause to warn about the machine's proxy.
+    return options | {"http_socket_options": ()} if client == "openai" else options
 
 
-# `ChatOpenAI` needs two keywords that `OpenAI` does not take. Each is paired with one that `OpenAI` only stores.
-_SDK_STAND_INS = {"http_async_client": "webhook_secret", "openai_proxy": "websocket_base_url"}
+# `ChatOpenAI` needs keywords that `OpenAI` does not take. Each is paired with one that `OpenAI` only stores.
+_SDK_STAND_INS = {
+    "http_async_client": "webhook_secret",
+    "openai_proxy": "websocket_base_url",
+    "http_socket_options": "_strict_response_validation",
+}
 
 
 class _LangChainKeyword(str):

@@ -14,12 +14,11 @@ from http.server import BaseHTTPRequestHandler
 from itertools import repeat
 from typing import Literal, get_args
 from urllib.parse import parse_qsl, unquote, urlsplit
-from urllib.request import getproxies
 
 from toolcourse.errors import CourseError
+from toolcourse.loopback import HOST, exempt_loopback_from_proxies
 from toolcourse.shop import endpoints
 
-HOST = "127.0.0.1"
 Fault = Literal[401, 404, 429, 500, "slow", "wrong shape", "down"]
 
 
@@ -122,18 +121,6 @@ def start_service() -> Service:
     """Start the service, or return the one that is running. It ends with the kernel."""
     exempt_loopback_from_proxies()
     return _service(os.getpid())
-
-
-def exempt_loopback_from_proxies() -> None:
-    """A proxy cannot reach this machine's loopback, and learners' own `requests.get` obeys the environment."""
-    proxies = getproxies()
-    exempt = proxies.pop("no", "")
-    if not proxies or exempt == "*" or HOST in exempt.split(","):
-        return
-    # Once no_proxy is set, Python ignores the proxies in the settings of Windows and macOS: keep them.
-    for scheme, url in proxies.items():
-        os.environ.setdefault(f"{scheme}_proxy", url)
-    os.environ["no_proxy"] = os.environ["NO_PROXY"] = f"{exempt},{HOST},localhost".lstrip(",")
 
 
 @cache
