@@ -88,7 +88,8 @@ def row(wait, ours, alternative="", theirs=None):
 
 def warm_rows(ours):
     bare = [ours.python, "-m", "jupyterlab", "--no-browser", "--allow-root"]
-    warm, bare_lab = median(ours.time_to_page, *START), median(ours.time_to_page, *bare)
+    in_turns = [(ours.time_to_page(*START), ours.time_to_page(*bare)) for _ in range(5)]
+    warm, bare_lab = map(statistics.median, zip(*in_turns, strict=True))
     row("Warm `python run.py`", warm, "`jupyter lab`", bare_lab)
 
     usage = subprocess.check_output([ours.python, "-m", "toolcourse", "--help"], text=True)
