@@ -22,12 +22,12 @@ def practice_environment() -> dict[str, str]:
     return kept | dict.fromkeys(_TRACING, "false") | {"TOOLCOURSE_MODEL": "practice"}
 
 
-def execute(notebook: NotebookNode, **settings: str) -> None:
+def execute(notebook: NotebookNode, *, timed: bool = False, **settings: str) -> None:
     """Fill in the outputs. An error in a cell that is not tagged `raises-exception` raises."""
     # With no kernel folders, the only kernel is this Python.
     manager = AsyncKernelManager(
         kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), transport_encryption="auto"
     )
-    client = NotebookClient(notebook, manager, timeout=300, record_timing=False, coalesce_streams=True)
+    client = NotebookClient(notebook, manager, timeout=300, record_timing=timed, coalesce_streams=True)
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         client.execute(cwd=folder, env=practice_environment() | settings, cleanup_kc=True)
