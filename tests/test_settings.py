@@ -46,6 +46,13 @@ def test_edits_take_effect_in_both_directions(env_file, load):
     assert chat_model().openai_api_key.get_secret_value() == "sk-the-new-one"
 
 
+@pytest.mark.parametrize(("line", "sent"), [("", "not-needed"), ("OPENAI_API_KEY=for-them", "for-them")])
+def test_the_environments_key_is_not_given_to_a_server_that_the_file_names(env_file, line, sent):
+    os.environ["OPENAI_API_KEY"] = KEY
+    env_file.write_text(f"TOOLCOURSE_MODEL=openai:x\nTOOLCOURSE_BASE_URL=https://other.invalid/v1\n{line}")
+    assert chat_model().openai_api_key.get_secret_value() == sent  # built, and never sent
+
+
 def test_a_model_built_earlier_stops_sending_once_its_line_is_gone(env_file):
     env_file.write_text(REAL + "TOOLCOURSE_BASE_URL=http://127.0.0.1:9/v1")
     model = chat_model()

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 from toolcourse.checks import catalog, store
 
-_ALL_SOLVED = "That is the whole course. Well done."
+_ALL_SOLVED = "That is the whole course."
 
 
 @dataclass(frozen=True)
 class Overview:
     slugs_by_lesson: dict[str, list[str]]
     solved: set[str]
+    stored: bool = True  # if not, only this kernel's passes are known, so other lessons have no score
 
     def unsolved(self, lesson: str) -> list[str]:
         return [slug for slug in self.slugs_by_lesson.get(lesson, []) if slug not in self.solved]
@@ -23,20 +24,23 @@ class Overview:
         return next(filter(self.unsolved, lessons[furthest:] + lessons[:furthest]), None)
 
     def __repr__(self) -> str:
-        width = max(map(len, self.slugs_by_lesson), default=0)
+        width = max(map(len, self._listed()), default=0)
         rows = [
             f"{lesson:<{width}}  {self._score(lesson)}  {self._remark(lesson)}".rstrip()
-            for lesson in self.slugs_by_lesson
+            for lesson in self._listed()
         ]
         return "\n".join([*rows, "", self._summary("Next: {slug}, in exercises/{lesson}.ipynb")])
 
     def _repr_markdown_(self) -> str:
         rows = [
             f"| [{lesson}](../notebooks/{lesson}.ipynb) | {self._score(lesson)} | {self._remark(lesson)} |"
-            for lesson in self.slugs_by_lesson
+            for lesson in self._listed()
         ]
         summary = self._summary("Next: [{slug}](../exercises/{lesson}.ipynb).")
         return "\n".join(["| Lesson | Solved | |", "|:--|:--|:--|", *rows, "", summary])
+
+    def _listed(self) -> list[str]:
+        return [lesson for lesson in self.slugs_by_lesson if self.stored or self._done(lesson)]
 
     def _done(self, lesson: str) -> int:
         return len(self.solved.intersection(self.slugs_by_lesson[lesson]))
@@ -55,12 +59,15 @@ class Overview:
         total = sum(map(len, self.slugs_by_lesson.values()))
         lesson = self.next_lesson()
         closing = pointer.format(slug=self.unsolved(lesson)[0], lesson=lesson) if lesson else _ALL_SOLVED
-        return f"Solved {done} of {total}. {closing}"
+        extent = f"of {total}" if self.stored else "in this kernel; only a workspace keeps progress"
+        return f"Solved {done} {extent}. {closing}"
 
 
 def progress() -> None:
     """Show what is solved so far, and what is next."""
-    overview = Overview(catalog.slugs_by_lesson(), store.solved())
+    overview = Overview(
+        catalog.slugs_by_lesson(), store.solved(), stored=store.workspace_around() is not None
+    )
     if "IPython" in sys.modules:
         sys.modules["IPython"].display.display(overview)
     else:

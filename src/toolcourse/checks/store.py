@@ -37,8 +37,13 @@ def solved(workspace: Path | None = None) -> set[str]:
     """The passes stored in `workspace`; by default, this kernel's and those of the workspace around it."""
     if workspace is not None:
         return {path.name for path in (workspace / PASSES).glob("*")}
-    around = None if _grading() else find_workspace(_notebook_folder())
+    around = workspace_around()
     return _passed_in_this_kernel | (solved(around) if around else set())
+
+
+def workspace_around() -> Path | None:
+    """The workspace that this notebook is in. A grader sees none."""
+    return None if _grading() else find_workspace(_notebook_folder())
 
 
 def _grading() -> bool:

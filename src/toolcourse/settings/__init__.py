@@ -1,6 +1,7 @@
 """The learner's settings: the environment, then `.env`. Both are read anew each time."""
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,6 +10,7 @@ from toolcourse.errors import CourseError
 from toolcourse.settings import env_file, origins
 
 _PRACTICE_FORMATS = ("chat", "responses", "anthropic")
+_THIS_MACHINE = re.compile(r"https?://(localhost|127\.0\.0\.1|\[::1\])(:\d+)?(/|$)")
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,13 @@ def model_choice(folder: Path | None = None) -> ModelChoice:
     insists = deliberate.get("TOOLCOURSE_MODEL", "").startswith("practice")
     # A key that `load_dotenv` took from some other file still counts. A choice of model never does.
     leftovers = {name: value for name, value in os.environ.items() if not name.startswith("TOOLCOURSE_")}
-    variables = leftovers | ({} if insists else env_file.read(folder)) | deliberate
+    in_file = {} if insists else env_file.read(folder)
+    variables = leftovers | in_file | deliberate
+    server = "" if "TOOLCOURSE_BASE_URL" in deliberate else in_file.get("TOOLCOURSE_BASE_URL")
+    if server and not _THIS_MACHINE.match(server):
+        # The file names someone else's server. A key from the environment was not meant for it.
+        variables = {name: value for name, value in variables.items() if not name.endswith("_API_KEY")}
+        variables = in_file | variables
 
     provider, _, name = (
         part.strip() for part in variables.get("TOOLCOURSE_MODEL", "practice").partition(":")
