@@ -31,7 +31,7 @@ def _(answer: BaseTool) -> None:
 
 @first_tool.step("a large order is delivered free")
 def _(answer: BaseTool) -> None:
-    _costs(answer, [549.0, 50.01], 0, "What should the tool do when the total is over 50?")
+    _costs(answer, [549.0, 50.01], 0, "What should the tool do when the total is 50 or more?")
 
 
 @first_tool.step("an order of exactly 50 euros is delivered free")

@@ -126,7 +126,7 @@ def _(answer: BaseTool) -> None:
     require_arguments(answer, price="number", budget="number")
 
 
-@fits_budget.step("amounts are compared as numbers, even when they are sent as text")
+@fits_budget.step("the price is compared with the budget, even when both are sent as text")
 def _(answer: BaseTool) -> None:
     for price, budget, fits in [("1290", "800", False), ("72", "100", True), ("34.5", "34.25", False)]:
         outcome = invoke(answer, {"price": price, "budget": budget})

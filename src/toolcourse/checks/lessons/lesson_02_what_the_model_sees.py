@@ -15,8 +15,13 @@ from toolcourse.checks.probes import (
 )
 
 
+def _options(schema: dict[str, Any]) -> list[dict[str, Any]]:
+    """The schema of each side of a hint written with |, or else the schema itself."""
+    return list(schema.get("anyOf", [schema]))
+
+
 def _has_choices(answer: BaseTool, name: str, choices: list[str]) -> None:
-    offered = arguments_of(answer)[name].get("enum", [])
+    offered = [choice for option in _options(arguments_of(answer)[name]) for choice in option.get("enum", [])]
     require(offered, f"The model is told of no fixed choices for `{name}`.", "List them with Literal[...].")
     require(
         set(offered) == set(choices),
@@ -45,9 +50,10 @@ def _has_defaults(answer: BaseTool, **defaults: object) -> None:
 
 
 def _is_list_of(answer: BaseTool, name: str, json_type: str, type_hint: str) -> None:
+    items = _options(arguments_of(answer)[name].get("items", {}))
     require(
-        arguments_of(answer)[name].get("items", {}).get("type") == json_type,
-        f"The model is not told that each item of `{name}` is a {json_type}.",
+        any(item.get("type") == json_type for item in items),
+        f"The model is not told that each item of `{name}` may be any {json_type}.",
         f"Say what the list holds: {type_hint}.",
     )
 
@@ -209,7 +215,7 @@ def _(answer: BaseTool) -> None:
     _is_list_of(answer, "lines", "string", "list[str]")
     _has_choices(answer, "metal", ["steel", "brass"])
     require(
-        {"type": "null"} in arguments_of(answer)["gift_note"].get("anyOf", []),
+        {"type": "null"} in _options(arguments_of(answer)["gift_note"]),
         "The model is not told that `gift_note` may be null.",
         "Add `| None` to its type hint.",
     )

@@ -21,8 +21,14 @@ def _answered(outcome: Outcome, advice: str) -> Outcome:
 def _explains(outcome: Outcome, value: str, advice: str) -> Outcome:
     """A sentence came back, and it names the value that caused the trouble."""
     words = _answered(outcome, advice).text.split()
-    outcome.require(len(words) >= _FEWEST_WORDS, "That gives the model too little. Say it in a sentence.")
-    return outcome.mentions(value, advice="Say which value the message is about.")
+    outcome.require(
+        not isinstance(outcome.value, Exception), "That is an exception, not text. Return the words alone."
+    )
+    outcome.require(
+        len(words) >= _FEWEST_WORDS,
+        f"That gives the model too little. Use at least {_FEWEST_WORDS} words: what went wrong, and what next?",
+    )
+    return outcome.mentions(value, advice="Say which value the message is about, in an f-string.")
 
 
 def _numbers(outcome: Outcome) -> list[float]:

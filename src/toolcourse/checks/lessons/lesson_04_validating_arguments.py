@@ -24,6 +24,10 @@ def _refuses(answer: BaseTool, arguments: dict[str, Any], advice: str) -> Outcom
         outcome.error or not answer.handle_validation_error,
         "Leave handle_validation_error off in this exercise, so that the check can see the refusal.",
     )
+    outcome.require(
+        not isinstance(outcome.error, TypeError | AttributeError),
+        "To refuse a call, a validator must `raise ValueError(...)`. Pydantic makes the ValidationError.",
+    )
     return outcome.raised(ValidationError, f"The schema should refuse this. {advice}")
 
 
@@ -46,7 +50,9 @@ discount_cap = Exercise(
 def _(answer: BaseTool) -> None:
     require_arguments(answer, price="number", percent="number")
     for price, percent, reduced in [(200, 12.5, 175), (0.5, 20, 0.4)]:
-        invoke(answer, {"price": price, "percent": percent}).equals(reduced, "This is a fair discount.")
+        invoke(answer, {"price": price, "percent": percent}).equals(
+            reduced, "Any price above 0 is allowed, and both numbers may have decimals."
+        )
     for percent in (0, 50):
         invoke(answer, {"price": 64, "percent": percent}).equals(
             64 - 0.64 * percent, "0 and 50 are both allowed. Which rules include their limit?"
@@ -102,7 +108,12 @@ def _(answer: BaseTool) -> None:
     )
     require_arguments(answer, query="string", limit="integer")
     for limit in (2, 1, 5):
-        _finds(answer, {"query": "fit", "limit": limit}, limit, "Three letters, and 1 to 5, are allowed.")
+        _finds(
+            answer,
+            {"query": "fit", "limit": limit},
+            limit,
+            "Allow a query with a `min_length` of 3, and a limit from 1 to 5.",
+        )
 
 
 @help_search_limit.step("limit is 3 when it is left out")
@@ -137,9 +148,10 @@ price_range = Exercise(
 @price_range.step("a sensible range lists its products")
 def _(answer: BaseTool) -> None:
     require_arguments(answer, min_price="number", max_price="number")
-    invoke(answer, {"min_price": 0, "max_price": 19.5}).equals(
-        "Inner Tube, Rear Light", "0 is allowed. And does your validator end with `return self`?"
-    )
+    outcome = invoke(answer, {"min_price": 0, "max_price": 19.5})
+    outcome.require(not isinstance(outcome.error, NameError), "In a validator, a field is `self.min_price`.")
+    outcome.require(not isinstance(outcome.error, AttributeError), "A validator must end with `return self`.")
+    outcome.equals("Inner Tube, Rear Light", "A price of 0 is allowed.")
     invoke(answer, {"min_price": 59, "max_price": 59}).equals("Helmet", "Equal prices are allowed.")
 
 
@@ -147,7 +159,9 @@ def _(answer: BaseTool) -> None:
 def _(answer: BaseTool) -> None:
     for low, high in [(700, 60), (42.5, 42)]:
         outcome = _refuses(
-            answer, {"min_price": low, "max_price": high}, "A rule across fields goes in a model_validator."
+            answer,
+            {"min_price": low, "max_price": high},
+            "A rule across fields goes in a model_validator, in the class that you pass as args_schema.",
         )
         assert isinstance(outcome.error, ValidationError)
         said = " ".join(f"{fault['loc']} {fault['msg']}" for fault in outcome.error.errors())
@@ -229,8 +243,11 @@ def _(answer: BaseTool) -> None:
 @loyalty_reward.step("a refused call comes back as text that says what to change")
 def _(answer: BaseTool) -> None:
     advice = "Give handle_validation_error a function that reports each fault's `loc` and `msg`."
-    outcome = _quote(answer, "C-105", 999).mentions("points", advice=advice)
-    outcome.require(_has_figure(outcome.text, 1000), f"It does not give the limit. {advice}")
+    outcome = _quote(answer, "C-105", 640).mentions("points", advice=advice)
+    outcome.require(
+        _has_figure(outcome.text, 1000) or _has_figure(outcome.text, 999),  # gt=999 is the same rule
+        f"It does not give the limit. {advice}",
+    )
     _quote(answer, "Lucia", 1000).mentions("customer_id", advice=advice)
     for customer_id in ("C-1055", "XC-105", "C-10", "C-ABC"):
         _quote(answer, customer_id, 1000).mentions(

@@ -2,6 +2,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from io import BytesIO
 from typing import Any
 from unittest.mock import patch
 
@@ -18,6 +19,7 @@ from toolcourse.shop.service import Fault
 
 _GHENT = {"city": "Ghent"}
 _GHENT_AT_NINE = {"city": "Ghent", "hour": 9}
+_TIMED_OUT = "Read timed out. (read timeout)"
 _STATUSES: list[Fault] = [401, 429, 500]
 _WHEN_UNHANDLED: dict[Fault, str] = {
     "wrong shape": "The status is 200, but the JSON is different. Catch the errors from reading it.",
@@ -41,7 +43,7 @@ def _ask(answer: BaseTool, arguments: dict[str, Any]) -> Outcome:
 
 def _ask_too_slow(answer: BaseTool, arguments: dict[str, Any]) -> Outcome:
     """Time the request out at once, so that nobody waits for the learner's timeout."""
-    with patch.object(HTTPAdapter, "send", side_effect=requests.ReadTimeout("Read timed out.")) as send:
+    with patch.object(HTTPAdapter, "send", side_effect=requests.ReadTimeout(_TIMED_OUT)) as send:
         outcome = _ask(answer, arguments)
     outcome.require(send.called, "It sent nothing through `requests`. Ask the service on every call.")
     timeout = send.call_args.kwargs.get("timeout")
@@ -62,7 +64,10 @@ def _during(fault: Fault, answer: BaseTool, arguments: dict[str, Any]) -> Outcom
             outcome = _ask(answer, arguments)
     outcome = replace(outcome, tried=f"Under service.failing({fault!r}), {outcome.tried}")
     outcome.returned(_WHEN_UNHANDLED.get(fault, "Look at the status before the body, and return a message."))
-    return _keeps_the_key(outcome)
+    return _keeps_the_key(outcome).require(
+        _TIMED_OUT not in outcome.text,
+        "That is the exception's text, which could hold anything. Write your own.",
+    )
 
 
 def _keeps_the_key(outcome: Outcome) -> Outcome:
@@ -105,6 +110,14 @@ def _(answer: BaseTool) -> None:
 @random_tip.step("a body of the wrong shape gives a message")
 def _(answer: BaseTool) -> None:
     _reports(["wrong shape"], answer, {})
+
+
+@random_tip.step("a bug is not hidden")
+def _(answer: BaseTool) -> None:
+    with patch.object(HTTPAdapter, "send", side_effect=NameError("a planted bug")):
+        invoke(answer, {}).raised(
+            NameError, "For this try the request had a bug, and the tool hid it. Is there a catch-all?"
+        )
 
 
 orders_by_name = Exercise(
@@ -236,6 +249,10 @@ def _(answer: BaseTool) -> None:
         outcome = _is_short(_during(fault, answer, _GHENT_AT_NINE)).mentions(part, advice=advice)
         outcome.require(outcome.text not in said, "Another fault gave the same message. Give each its own.")
         said.add(outcome.text)
+    busy = requests.Response()
+    busy.status_code, busy.headers["Retry-After"], busy.raw = 429, "75", BytesIO(b"{}")
+    with patch.object(requests.Session, "send", return_value=busy):
+        _ask(answer, _GHENT_AT_NINE).mentions(75, advice="The wait varies. This time Retry-After said 75.")
 
 
 @keyed_forecast.step("no response, or the wrong shape, gives a message")

@@ -2,6 +2,7 @@ from collections.abc import Callable, Sequence
 from typing import Annotated, Any
 
 import pytest
+from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.runnables import Runnable
 from langchain_core.tools import BaseTool, tool
 from pydantic import Field
@@ -40,11 +41,22 @@ points_chain = Exercise(
 )
 
 
+class _ToolsRun(BaseCallbackHandler):
+    def __init__(self) -> None:
+        self.names: list[str] = []
+
+    def on_tool_start(self, serialized: dict[str, Any], *_: Any, **__: Any) -> None:
+        self.names.append(serialized["name"])
+
+
 def _earns(answer: Runnable[str, Any], text: str, points: int, advice: str) -> None:
-    outcome = attempt(f"points_line.invoke({text!r})", lambda: answer.invoke(text))
+    run = _ToolsRun()
+    outcome = attempt(f"points_line.invoke({text!r})", lambda: answer.invoke(text, {"callbacks": [run]}))
     outcome.returned(advice)
     outcome.require(isinstance(outcome.value, str), "That is not a sentence yet. The chain needs more steps.")
-    outcome.equals(f"You earned {points} points.", "Does the total go through count_points?")
+    for name in ("get_order_total", "count_points"):
+        outcome.require(name in run.names, f"The chain must go through {name}, and it never ran.")
+    outcome.equals(f"You earned {points} points.", "Match the task's sentence exactly.")
 
 
 @points_chain.step("an order number gives the sentence")
@@ -74,7 +86,7 @@ basket_tools = Exercise(
 
 
 def _new_basket(answer: Callable[[], Any]) -> list[BaseTool]:
-    made = call(answer)
+    made = call(answer).returned("Is @tool still on a method? from_function needs a plain one.")
     made.require(
         isinstance(made.value, list | tuple) and all(isinstance(each, BaseTool) for each in made.value),
         "It should return a list of tools. StructuredTool.from_function makes a tool from a method.",
@@ -159,13 +171,18 @@ def _catches(answer: Callable[[BaseTool], None], fault: str, advice: str, **bug:
 
 @seeded_bugs.step("the test passes on the right tool")
 def _(answer: Callable[[BaseTool], None]) -> None:
-    _run_test(answer).returned("This tool has no bug, so one of your expectations goes against the rules.")
+    _run_test(answer).returned(
+        "This tool has no bug, so the fault is in the test. Run test_delivery(quote_delivery) to see the line."
+    )
 
 
 @seeded_bugs.step("it catches two bugs in where free delivery starts")
 def _(answer: Callable[[BaseTool], None]) -> None:
     _catches(
-        answer, "starts free delivery too late", "Does it try `quote` on the limit itself?", free_from=50.005
+        answer,
+        "starts free delivery too late",
+        "Does it try `quote`, not `quote_delivery`, on the limit itself?",
+        free_from=50.005,
     )
     _catches(answer, "starts free delivery too early", "Try one cent below the limit.", free_from=49.985)
 
@@ -178,7 +195,7 @@ def _(answer: Callable[[BaseTool], None]) -> None:
 
 @seeded_bugs.step("it catches two bugs in which totals are refused")
 def _(answer: Callable[[BaseTool], None]) -> None:
-    _catches(answer, "accepts a negative total", "pytest.raises demands an error.", lowest=float("-inf"))
+    _catches(answer, "accepts a negative total", "Try one cent below 0, under pytest.raises.", lowest=-0.015)
     _catches(answer, "refuses a total that is allowed", "What is the lowest total allowed?", lowest=0.005)
 
 
@@ -214,11 +231,11 @@ def _handles(
     outcome.mentions(order_id, says, advice=advice)
 
 
-@split_the_tool.step("there are two tools, each with one typed argument")
+@split_the_tool.step("there are two tools, each with a description and one typed argument")
 def _(answer: list[BaseTool]) -> None:
     for each in _named(answer, "get_order_status", "cancel_order"):
         require_arguments(each, order_id="string")
-    require_lint_clean(answer)
+    require_lint_clean(answer, "vague-description")
 
 
 @split_the_tool.step("get_order_status reports, and changes nothing")
@@ -229,7 +246,14 @@ def _(answer: list[BaseTool]) -> None:
 
 @split_the_tool.step("cancel_order cancels an order only while it is processing")
 def _(answer: list[BaseTool]) -> None:
-    _handles(answer, "cancel_order", "BK-1011", "cancelled", "Cancel that order, and no other.", cancels=True)
+    _handles(
+        answer,
+        "cancel_order",
+        "BK-1011",
+        "cancelled",
+        "The UPDATE must cancel that order, and no other.",
+        cancels=True,
+    )
     for order_id, status in [("BK-1006", "shipped"), ("BK-1009", "delivered")]:
         _handles(answer, "cancel_order", order_id, status, f"It was {status}: too late to cancel. Say so.")
 
@@ -237,7 +261,7 @@ def _(answer: list[BaseTool]) -> None:
 @split_the_tool.step("an unknown order gives a message")
 def _(answer: list[BaseTool]) -> None:
     for each in answer:
-        _handles(answer, each.name, "BK-4040", "no order", "What if the query finds no rows?")
+        _handles(answer, each.name, "BK-4040", "no order", "Say so if the query finds no rows.")
 
 
 @split_the_tool.step("the model picks the right tool")
