@@ -203,9 +203,9 @@ def _trust(notebooks: list[Path]) -> None:
     from nbformat.reader import reads
     from nbformat.sign import NotebookNotary
 
-    with NotebookNotary() as notary:  # type: ignore[no-untyped-call]
+    with NotebookNotary() as notary:
         for path in notebooks:
-            notary.sign(reads(path.read_text(encoding="utf-8")))  # type: ignore[no-untyped-call]
+            notary.sign(reads(path.read_text(encoding="utf-8")))
 
 
 def _move_to_free_name(path: Path, near: Path) -> Path:

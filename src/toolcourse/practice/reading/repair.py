@@ -109,9 +109,9 @@ def _mend_value(old: Any, advice: str, question: str) -> Any:
             return options[candidates[0]]
     if re.search("YYYY", advice, re.IGNORECASE):
         return as_date(old, advice)
-    pattern = re.search(r"pattern '\^?([A-Za-z]+-?)(?:\\+d|\[0-9\])\{(\d)\}", advice)
+    shaped = re.search(r"pattern '\^?([A-Za-z]+-?)(?:\\+d|\[0-9\])\{(\d)\}", advice)
     return like_example(
-        old, [pattern[1] + "0" * int(pattern[2])] if pattern else EXAMPLE_ID.findall(advice.replace(old, ""))
+        old, [shaped[1] + "0" * int(shaped[2])] if shaped else EXAMPLE_ID.findall(advice.replace(old, ""))
     )
 
 

@@ -27,7 +27,8 @@ EXCLUSION = re.compile(
 
 def vocabulary(form: Form) -> dict[str, float]:
     """What each stem is worth as a sign that this tool is wanted."""
-    tool, worth = form.tool, {}
+    tool = form.tool
+    worth: dict[str, float] = {}
     for slot in form.slots:
         worth |= dict.fromkeys(slot.about, ARGUMENT * 0.7)
     for slot in form.slots:

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from snowballstemmer import stemmer
-from text_to_num import alpha2digit
+from snowballstemmer import stemmer  # type: ignore[import-untyped]
+from text_to_num import alpha2digit  # type: ignore[import-untyped]
 
 
 def listed(words: str) -> frozenset[str]:

@@ -195,7 +195,11 @@ def whole(answer: Answer, body: Json) -> Json:
 
 def streamed(answer: Answer, body: Json) -> Iterator[str]:
     message = whole(answer, body)
-    begun = message | {"content": [], "stop_reason": None, "usage": message["usage"] | {"output_tokens": 0}}
+    begun: Json = message | {
+        "content": [],
+        "stop_reason": None,
+        "usage": message["usage"] | {"output_tokens": 0},
+    }
     yield event({"type": "message_start", "message": begun})
     blocks: list[tuple[Json, str, str, str]] = [
         (_use(call) | {"input": {}}, "input_json_delta", "partial_json", written_arguments(call))
