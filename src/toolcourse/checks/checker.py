@@ -14,6 +14,10 @@ from toolcourse.display.notice import Tone, notify
 from toolcourse.errors import CourseError
 
 _TONES: dict[str, Tone] = {"passed": "good", "not yet": "bad", "not started": "neutral"}
+_HOW_TO_START = (
+    "Write your answer in place of `...` or `raise NotImplementedError`.\n"
+    "Run its cell, then run this one again."
+)
 _hints_given: Counter[str] = Counter()
 
 
@@ -62,9 +66,7 @@ def judge(slug: str, answer: object) -> Verdict:
         with _contained():
             return _test_claims(exercise, answer)
     except NotStarted:
-        return Verdict(
-            slug, "not started", reason="Write your answer, run its cell, then run this one again."
-        )
+        return Verdict(slug, "not started", reason=_HOW_TO_START)
     except (NotYet, CourseError) as error:
         return Verdict(slug if isinstance(slug, str) else "?", "not yet", reason=str(error))
 

@@ -23,6 +23,8 @@ def some_tools(answer: object) -> None:
         raise _wrong("a list of tools", answer, "Put the tools' names in square brackets.")
     if not answer or any(item is ... for item in answer):
         raise NotStarted
+    if any(isinstance(item, str) for item in answer):
+        raise NotYet("The list holds text, not tools.", "Write each tool's name without quotes.")
     for item in answer:
         a_tool(item)
 

@@ -15,6 +15,7 @@ from pydantic import ValidationError
 from toolcourse.checks.exercise import NotStarted, NotYet
 
 _SHOWN_CHARACTERS = 240
+_HINTS: dict[str | None, str] = {"string": " str", "integer": " int", "number": " float", "boolean": " bool"}
 
 
 @dataclass(frozen=True)
@@ -116,7 +117,7 @@ def require_arguments(answer: BaseTool, **json_types: str | None) -> None:
         require(
             wanted is None or wanted in got,
             f"The model is told that `{name}` has {'the type ' + ' or '.join(got) if got else 'no type'}.",
-            f"It should be told {wanted!r}, and it learns that from the type hint.",
+            f"It should be told {wanted!r}, and it learns that from the type hint{_HINTS.get(wanted, '')}.",
         )
 
 
