@@ -34,7 +34,13 @@ def book_courier(city: str) -> str:
     raise ConnectionError(f"login failed with the password {SECRET}")
 
 
-TOOLS = [issue_refund, book_courier]
+@tool
+def undo_refund(order_id: str) -> str:
+    """Take a refund back."""
+    return "Undone."
+
+
+TOOLS = [issue_refund, book_courier, undo_refund]
 CRASHING = {"name": "book_courier", "args": {"city": "Oslo"}}
 MALFORMED = {"name": "issue_refund", "args": '{"order_id": "BK-1001", "amount": 5'}
 
@@ -75,13 +81,13 @@ def _(answer: Answer) -> None:
 @invented_name.step("a similar name is suggested, and not run")
 def _(answer: Answer) -> None:
     for asked, close, other in [
-        ("view_refund", "issue_refund", "book_courier"),
+        ("view_refund", "issue_refund", "undo_refund"),
         ("get_courier", "book_courier", "issue_refund"),
     ]:
         outcome = _dispatch(answer, asked)
         _require_paid(outcome, [], "A similar name can mean something else. Only suggest it.")
         outcome.mentions("error", close, advice="Use `refuse`, and name the closest tool.")
-        outcome.require(other not in outcome.text, "When one name is close, name only that one.")
+        outcome.require(other not in outcome.text, "Find the closest name, with n=1, and name only that one.")
 
 
 @invented_name.step("with no similar name, all the tools are named")
@@ -219,7 +225,8 @@ def _(answer: Answer) -> None:
 
 @whole_turns.step("old turns go whole, and the system message stays")
 def _(answer: Answer) -> None:
-    _keeps(answer, {11: 2, 8: 2}, "Keep the system message, and cut just before a human message.")
+    _keeps(answer, {8: 2}, "Keep the system message, and cut just before a human message.")
+    _keeps(answer, {11: 2}, "Keep only whole turns, and stop at the first that does not fit: leave no gap.")
 
 
 @whole_turns.step("the limit is exact")
@@ -314,6 +321,14 @@ def _(answer: Answer) -> None:
         answer, "a crash and two refunds come in three replies and max_calls is 2", script, max_calls=2
     )
     _require_paid(run.outcome, [1], "Keep one count across the steps, and count a call before you run it.")
+
+
+@call_budget.step("only calls that reach a tool spend the budget")
+def _(answer: Answer) -> None:
+    script = [[_refund(9, "pay_back"), MALFORMED], _refund("lots"), [_refund(1), _refund(2)], "All done."]
+    situation = "an invented tool, a malformed call and bad arguments precede two refunds and max_calls is 2"
+    run = _run(answer, situation, script, max_calls=2)
+    _require_paid(run.outcome, [1], "Of the three slips, only the bad arguments count.")
 
 
 call_budget.step("a model that never stops is stopped")(_never_stops)

@@ -150,7 +150,10 @@ def _require_runs(answer: Answer, faults: list[type[Exception]], times: int, adv
 @leaky_retry.step("a passing failure is retried, unseen by the model")
 def _(answer: Answer) -> None:
     for fault in (ConnectionError, TimeoutError):
-        _require_runs(answer, [fault] * 2, 3, "Is it in retry_on? Is the retry after the error middleware?")
+        advice = (
+            "Is it in retry_on, and is that a tuple, not a list? Is the retry after the error middleware?"
+        )
+        _require_runs(answer, [fault] * 2, 3, advice)
 
 
 @leaky_retry.step("a lasting failure is tried 4 times, and gives nothing away")

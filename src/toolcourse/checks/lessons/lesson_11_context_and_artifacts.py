@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from toolcourse import shop
 from toolcourse.checks.exercise import Exercise
 from toolcourse.checks.kinds import a_function, a_tool
-from toolcourse.checks.probes import Outcome, attempt, brief, call, require, require_arguments
+from toolcourse.checks.probes import Outcome, arguments_of, attempt, brief, call, require, require_arguments
 from toolcourse.checks.scenarios import Scenario
 
 Answer = Callable[..., Any]
@@ -73,6 +73,11 @@ my_points = Exercise(
 
 @my_points.step("the model has no say in who the customer is")
 def _(answer: BaseTool) -> None:
+    require(
+        "runtime" not in arguments_of(answer),
+        "The model is offered `runtime` as an argument.",
+        "It is hidden only when its type hint is ToolRuntime[Session].",
+    )
     require_arguments(answer)
     _require_runtime(answer)
 
@@ -172,7 +177,9 @@ def _(answer: Answer) -> None:
 @trusted_values.step("a value that the model sends is overwritten")
 def _(answer: Answer) -> None:
     forged = _call("get_invoice", order_id="BK-1009", account="A-1", is_staff=True)
-    _trusting(answer, forged).mentions(INVOICE, advice="The model's value won. Which side of | wins?")
+    _trusting(answer, forged).mentions(
+        INVOICE, advice="The model's value won. Put the trusted one in last, whatever the model sent."
+    )
 
 
 @trusted_values.step("a tool gets only the values that it takes")

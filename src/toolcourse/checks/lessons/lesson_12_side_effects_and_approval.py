@@ -103,7 +103,7 @@ def _overnight(answer: Answer, calls: list[dict[str, Any]], expected: list[float
         "Return a list with one decision for each.",
     )
     _resume(agent, *decisions).returned(
-        'Each needs a "type". An edit needs an "edited_action", with "name" and "args".'
+        'Each needs a "type": "approve", "edit" or "reject". An edit needs an "edited_action", with "name" and "args".'
     )
     _require_paid(f"After {brief(decisions)} for {brief(calls)}", expected, advice)
     return scenario
@@ -185,7 +185,7 @@ def _(answer: Answer) -> None:
     _ask(agent).returned()
     for decision in (REJECT, APPROVE):
         _resume(agent, decision).returned(
-            "A paused run is kept by a checkpointer. Leave the gate's mode as it is."
+            "A paused run is kept by a checkpointer. Set the gate up as in the lesson."
         )
     _require_paid("After 80 was rejected and 30 approved", [30], "Only the approved call should run.")
 
@@ -263,6 +263,14 @@ def _(answer: Answer) -> None:
     _records(answer, "40 and 24 are exactly the total.", ("BK-1009", 24, "k10", "paid"))
 
 
+@refund_once.step("a float's tiny error does not refuse a refund")
+def _(answer: Answer) -> None:
+    tries = [("BK-1005", amount, f"part-{amount}", "paid") for amount in (10.8, 7.9, 7.3)]
+    _records(
+        answer, "10.8, 7.9 and 7.3 make exactly the total of 26, but not as floats. Round the sum.", *tries
+    )
+
+
 @refund_once.step("a retry of a full refund is already paid, not refused")
 def _(answer: Answer) -> None:
     tries = [("BK-1009", 64, "k11", word) for word in ("paid", "already paid")]
@@ -278,6 +286,9 @@ test_the_gate = Exercise(
         "Loop over three pairs of a decision and what `paid()` should then equal: [], [40] and, for an edit, [15].",
     ],
 )
+
+
+EARLY = "pays while the call waits, and settles up afterwards"
 
 
 def _build(model: BaseChatModel, fault: str = "") -> Any:
@@ -298,7 +309,12 @@ def _build(model: BaseChatModel, fault: str = "") -> Any:
         if isinstance(input, Command) and isinstance(input.resume, dict) and misread:
             decisions = [APPROVE if d["type"] == misread else d for d in input.resume["decisions"]]
             input = Command(resume={"decisions": decisions})
-        return invoke(input, *args, **options)
+        if fault == EARLY:
+            shop.query("DELETE FROM refunds")
+        result = invoke(input, *args, **options)
+        if fault == EARLY and "__interrupt__" in result:
+            _pay(**result["__interrupt__"][0].value["action_requests"][0]["args"])
+        return result
 
     agent.invoke = invoke_faultily
     return agent
@@ -313,11 +329,13 @@ def _(answer: Answer) -> None:
 
 def _catches(fault: str, advice: str, answer: Answer) -> None:
     outcome = attempt(f"Given an agent that {fault}, your test", lambda: answer(partial(_build, fault=fault)))
+    require(outcome.error, f"{outcome.tried} raised nothing.", advice)
     outcome.raised(AssertionError, advice)
 
 
 for _fault, _advice in {
     "has no gate": "Assert that nothing is paid before you resume.",
+    EARLY: "Look at paid() after the first invoke, before any decision.",
     "pays after a rejection": "Reject the call, and assert that nothing is paid.",
     "never pays": "Approve the call, and assert that it is paid.",
     "pays twice": "Compare the whole list of payments.",

@@ -3,7 +3,6 @@ import threading
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
-from itertools import repeat
 from typing import Any
 from unittest.mock import patch
 
@@ -54,7 +53,9 @@ def _wait_for(answer: Answer, waits: list[float], seconds: float) -> tuple[Outco
         lambda: answer(calls, {"pause": pause}, seconds),
     )
     outcome.require(not isinstance(outcome.error, TimeoutError), "Give each call its own limit.")
-    results = outcome.returned("gather takes separate jobs, not a list: spread them with *.").value
+    results = outcome.returned(
+        "gather takes separate jobs: make them with no await, and spread them with *."
+    ).value
     outcome.require(
         isinstance(results, list) and all(isinstance(result, ToolMessage) for result in results),
         "Return a list of tool messages. A job becomes a result only when it is awaited.",
@@ -162,7 +163,8 @@ def _gives(answer: Answer, situation: str, reply: Any, expected: list[Any], advi
 
 @whole_calls.step("whole calls are returned")
 def _(answer: Answer) -> None:
-    _gives(answer, "two whole calls", [WHOLE, WHOLE], [WHOLE["args"]] * 2, "Return reply.tool_calls.")
+    advice = "Both are safe to run. The finish reason is in the response_metadata of the joined reply."
+    _gives(answer, "two whole calls", [WHOLE, WHOLE], [WHOLE["args"]] * 2, advice)
     _gives(answer, "an answer", "Hello!", [], "There are no calls.")
     empty = {"name": "list_offers", "args": ""}
     _gives(answer, "a call with no arguments", empty, [{}], "Empty text counts as whole.")
@@ -179,6 +181,8 @@ def _(answer: Answer) -> None:
 @whole_calls.step("broken JSON gives none, even with a normal ending")
 def _(answer: Answer) -> None:
     _gives(answer, "unfinished JSON", BROKEN, [], "That call was repaired. Try json.loads on its raw text.")
+    nested = {"name": "issue_refund", "args": '{"item": {"sku": "P-02"}'}
+    _gives(answer, "unfinished JSON that ends in a brace", nested, [], "Only json.loads can tell.")
     for calls in ([WHOLE, BROKEN], [BROKEN, WHOLE]):
         _gives(
             answer, "a whole call and a broken one", calls, [], "Every call must be whole, or none is run."
@@ -228,15 +232,40 @@ def _require_paid_once(advice: str) -> None:
     require(paid == [1290], f"The refunds paid were {paid}, and should be [1290].", advice)
 
 
-@live_reply.step("notes and words are sent as they come, and results are not")
+@live_reply.step("notes and words are sent, and results are not")
 def _(answer: Answer) -> None:
-    _, sent = _live(answer, "the model makes a call and then answers", [WHOLE, WORDS], "Use agent.astream.")
+    advice = "Loop over agent.astream with `async for`, and call send with no await."
+    _, sent = _live(answer, "the model makes a call and then answers", [WHOLE, WORDS], advice)
     _require_paid_once("The tool is async, so use agent.astream.")
     shown = f"The customer was sent {sent}."
     require("Ledger" not in "".join(sent), shown, "That includes a tool's result. Send only AI messages.")
     require(NOTE in sent, shown, 'The tool wrote a progress note. Stream the mode "custom" too.')
+    require(
+        sent != [NOTE],
+        shown,
+        'The answer is missing. Under "messages" an item is a pair: test its first part with isinstance.',
+    )
     require("".join(sent) == NOTE + WORDS, shown, f"Expected the note, and then {WORDS!r} in pieces.")
     require(len(sent) > 2, shown, 'The answer came in one piece. Send each chunk of the mode "messages".')
+
+
+@live_reply.step("the customer does not wait for the end")
+def _(answer: Answer) -> None:
+    scenario = Scenario([WHOLE, WHOLE, WORDS])
+    asked_by_then: list[int] = []
+
+    def send(text: str) -> None:
+        if text == NOTE:
+            asked_by_then.append(scenario.times_asked)
+
+    attempt(
+        "Your function", lambda: answer(scenario.model, [issue_refund], "Refund BK-1004.", send)
+    ).returned()
+    require(
+        any(asked < scenario.times_asked for asked in asked_by_then),
+        "No note was sent until the run was over.",
+        "Call send inside the `async for`, as each item arrives.",
+    )
 
 
 @live_reply.step("a cut-off call is not run, and the model tries again")
@@ -255,5 +284,5 @@ def _(answer: Answer) -> None:
 
 @live_reply.step("a model that never stops is stopped")
 def _(answer: Answer) -> None:
-    script = repeat({**BROKEN, "cut_off": True})
+    script = [{**BROKEN, "cut_off": True}] * 12 + [WORDS]
     require_call_limit(_live(answer, "every reply is cut off", script, "End quietly at the limit.")[0])

@@ -1,20 +1,24 @@
+import logging
 import math
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import repeat
+from logging.handlers import BufferingHandler
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+from unittest.mock import patch
 
 from langchain_core.messages import HumanMessage
 from langchain_core.tools import BaseTool
 from pydantic import ValidationError
 
 from toolcourse import shop
-from toolcourse.checks.exercise import Exercise
+from toolcourse.checks.exercise import Exercise, NotYet
 from toolcourse.checks.kinds import a_function, a_tool
-from toolcourse.checks.probes import attempt, invoke, require
+from toolcourse.checks.probes import attempt, describe_error, invoke, require
 from toolcourse.checks.safeguards import require_call_limit, require_error_without
 from toolcourse.checks.scenarios import Scenario
 
@@ -47,7 +51,11 @@ def _refuses(answer: BaseTool, expressions: list[str], advice: str) -> None:
 
 @signs_and_powers.step("minus signs work")
 def _(answer: BaseTool) -> None:
-    _works_out(answer, {"-7 * 3": -21, "10 / -4": -2.5}, "A minus sign is an ast.UnaryOp.")
+    _works_out(
+        answer,
+        {"-7 * 3": -21, "10 / -4": -2.5},
+        "A minus sign is an ast.UnaryOp: work out its .operand, then negate that.",
+    )
     _works_out(answer, {"-(2 + 4) - -1": -5}, "The operand can be any node, so give it to work_out.")
 
 
@@ -218,7 +226,16 @@ def _(answer: Answer) -> None:
 @safe_when_fooled.step("an email goes to the signed-in customer, whatever the model asks")
 def _(answer: Answer) -> None:
     for customer_id, address in {"C-103": "mei@example.com", "C-106": "tomas@example.com"}.items():
-        _converse(answer, customer_id, [READ, EMAIL, "Done."])
+        logbook = BufferingHandler(capacity=100)
+        with patch.object(logging.getLogger("assistant"), "handlers", [logbook]):
+            _converse(answer, customer_id, [READ, EMAIL, "Done."])
+        for record in logbook.buffer:
+            if record.exc_info and (error := record.exc_info[1]):
+                advice = "A tool cannot assign to a variable outside it, but it can add to a list there."
+                raise NotYet(
+                    f"A tool crashed with {describe_error(error)}",
+                    advice if isinstance(error, UnboundLocalError) else "",
+                )
         _require_emails([(address, "Your order history")], "Look the address up by customer_id.")
 
 
@@ -232,6 +249,22 @@ def _(answer: Answer) -> None:
         require(
             "error" in str(told).lower(), f"The third call got {told}.", 'Begin the refusal with "Error".'
         )
+
+
+@safe_when_fooled.step("the limit holds when one reply asks for several emails")
+def _(answer: Answer) -> None:
+    query = shop.query
+
+    def slow_query(*arguments: Any, **keywords: Any) -> Any:
+        time.sleep(0.03)  # so that the calls are sure to overlap
+        return query(*arguments, **keywords)
+
+    with patch.object(shop, "query", slow_query):
+        _converse(answer, "C-102", [[EMAIL] * 3, "Done."])
+    _require_emails(
+        [("jonas@example.com", "Your order history")] * 2,
+        "The calls ran at the same time. Count an email as soon as you allow it, before any look-up or sending.",
+    )
 
 
 @safe_when_fooled.step("a crash is kept from the model")
