@@ -97,6 +97,14 @@ def test_an_endless_tool_loop_is_stopped_even_if_it_catches_errors(takes_a_model
     assert "the check stopped it" in check("loop", loop).reason
 
 
+def test_an_endless_async_loop_is_stopped(takes_a_model):
+    async def loop(model):
+        while True:
+            await model.ainvoke("Hello")
+
+    assert "the check stopped it" in check("loop", loop).reason
+
+
 @pytest.mark.parametrize("pause", [0, 0.05])
 def test_any_other_endless_loop_is_stopped_and_does_not_run_on(takes_a_model, pause):
     workers = []

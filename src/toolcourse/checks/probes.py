@@ -13,6 +13,7 @@ from langchain_core.utils.function_calling import convert_to_openai_tool
 from pydantic import ValidationError
 
 from toolcourse.checks.exercise import NotStarted, NotYet
+from toolcourse.checks.watchdog import Endless
 
 _SHOWN_CHARACTERS = 240
 _HINTS: dict[str | None, str] = {"string": " str", "integer": " int", "number": " float", "boolean": " bool"}
@@ -73,6 +74,8 @@ def attempt(tried: str, job: Callable[[], Any]) -> Outcome:
     except (Exception, SystemExit) as error:
         if isinstance(error, NotImplementedError) and not error.args:  # a starter's placeholder
             raise NotStarted from None
+        if isinstance(error, AttributeError) and isinstance(error.obj, Endless):
+            raise error.obj from None  # async LangChain takes it for a reply
         return Outcome(tried, error=error)
 
 

@@ -129,7 +129,7 @@ def _arguments(tool: Anatomy) -> Iterator[Fault]:
             "undescribed-argument",
             (
                 f"The model must guess what goes in {_listed(undescribed)}. "
-                'Use a fuller name, or describe it: Annotated[str, "..."].'
+                'Use a fuller name, or describe it: Annotated[its type, "..."].'
             ),
         )
     if shapeless:
