@@ -57,7 +57,7 @@ def _shares(answer: Answer, pairs: list[Case], expected: dict[str, float], advic
 @accuracy_by_tool.step("each label gets the share of its own questions")
 def _(answer: Answer) -> None:
     pairs = [("get_tip", "get_tip"), ("get_tip", "none"), ("get_tip", "none"), ("none", "none")]
-    advice = "Divide by the number of questions that expected the label, and do not round."
+    advice = "Divide the label's right choices by the questions that expected it, and do not round."
     _shares(answer, pairs, {"get_tip": 1 / 3, "none": 1.0}, advice)
 
 
@@ -99,8 +99,12 @@ def _marks(answer: Answer, wanted: list[Any], made: list[Any], right: bool, advi
     cases = {"A tip?": tip, "Another tip?": tip, "One more tip?": tip, "Please see to it.": wanted}
     scenario = _ByQuestion(dict(zip(cases, [tip, tip, [FIRST], made], strict=True)))
     outcome = attempt(
-        f"Of four replies, two were right and one wrong. The last needed {wanted} and had {made}.\nYour harness",
+        f"There were four replies: two right, one wrong, and one that needed {wanted} and had {made}.\nYour harness",
         lambda: answer(scenario.model, list(TOOLS), cases),
+    )
+    outcome.require(
+        "'dict'" not in str(outcome.error),
+        "Dicts cannot be sorted, or put in a set. A list's `.count` works on them.",
     )
     outcome.equals(0.75 if right else 0.5, advice)
     outcome.require(scenario.times_asked == 4, "Make one request for each question.")
@@ -111,7 +115,10 @@ def _marks(answer: Answer, wanted: list[Any], made: list[Any], right: bool, advi
 @flattering_harness.step("the right calls count, in any order")
 def _(answer: Answer) -> None:
     _marks(answer, [FIRST], [FIRST], True, "That is the call that was needed.")
-    _marks(answer, [FIRST, SECOND], [SECOND, FIRST], True, "Order does not matter. (Dicts cannot be sorted.)")
+    _marks(answer, [FIRST, SECOND], [SECOND, FIRST], True, "Order does not matter.")
+    wanted = ("order_paint", {"colour": "racing green", "litres": 2})
+    made = ("order_paint", {"litres": 2, "colour": "racing green"})
+    _marks(answer, [wanted], [made], True, "Those arguments are equal. Compare them as dicts, not as text.")
 
 
 @flattering_harness.step("a reply with no call is marked too")
@@ -127,7 +134,8 @@ def _(answer: Answer) -> None:
 
 @flattering_harness.step("missing, extra and repeated calls are wrong")
 def _(answer: Answer) -> None:
-    _marks(answer, [FIRST, SECOND], [FIRST], False, "Every call that is needed must be there.")
+    for made in [[FIRST], [FIRST, FIRST]]:
+        _marks(answer, [FIRST, SECOND], made, False, "Every call that is needed must be there.")
     for wanted, made in [([FIRST], [FIRST, SECOND]), ([], [FIRST]), ([FIRST], [FIRST, FIRST])]:
         _marks(answer, wanted, made, False, "One call too many makes the reply wrong.")
 

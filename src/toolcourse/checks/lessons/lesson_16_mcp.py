@@ -4,6 +4,7 @@ import os
 import warnings
 from collections.abc import Callable, Iterable
 from itertools import repeat
+from logging.handlers import BufferingHandler
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -17,7 +18,14 @@ from langchain_core.tools import BaseTool
 from toolcourse import shop
 from toolcourse.checks.exercise import Exercise, NotStarted
 from toolcourse.checks.kinds import a_function, an_instance
-from toolcourse.checks.probes import Outcome, attempt, description_of, require, require_arguments
+from toolcourse.checks.probes import (
+    Outcome,
+    attempt,
+    describe_error,
+    description_of,
+    require,
+    require_arguments,
+)
 from toolcourse.checks.safeguards import require_call_limit, require_error_without
 from toolcourse.checks.scenarios import Scenario
 
@@ -28,9 +36,9 @@ Answer = Callable[..., Any]
 a_server = an_instance(FastMCP, "a FastMCP server")
 
 
-def _quietly(tried: str, job: Callable[[], Any]) -> Outcome:
+def _quietly(tried: str, job: Callable[[], Any], log: logging.Handler | None = None) -> Outcome:
     """A server in memory would log the failures that a check provokes."""
-    with patch.object(logging.getLogger("fastmcp"), "handlers", [logging.NullHandler()]):
+    with patch.object(logging.getLogger("fastmcp"), "handlers", [log or logging.NullHandler()]):
         return attempt(tried, job)
 
 
@@ -41,9 +49,18 @@ def _served(server: FastMCP, name: str) -> BaseTool:
     return served
 
 
-def _call(served: BaseTool, **arguments: str) -> Outcome:
+def _call(served: BaseTool, log: logging.Handler | None = None, /, **arguments: str) -> Outcome:
     request = {"type": "tool_call", "id": "call_1", "name": served.name, "args": arguments}
-    return _quietly(f"Calling {served.name} with {arguments}", lambda: served.ainvoke(request))
+    return _quietly(f"Calling {served.name} with {arguments}", lambda: served.ainvoke(request), log)
+
+
+def _call_soundly(served: BaseTool, **arguments: str) -> Outcome:
+    """A masked server hides a bug from its author too, so read it out of the log."""
+    log = BufferingHandler(capacity=100)
+    outcome = _call(served, log, **arguments)
+    crashes = [describe_error(r.exc_info[1]) for r in log.buffer if r.exc_info and r.exc_info[1]]
+    outcome.require(not crashes, f"The server's log has {' and '.join(crashes)}")
+    return outcome.returned("FastMCP holds a tool to its return hint. Does yours return what it promises?")
 
 
 def _require_expected_failure(outcome: Outcome, value: str) -> None:
@@ -77,7 +94,7 @@ def _(answer: FastMCP) -> None:
 def _(answer: FastMCP) -> None:
     served = _served(answer, "check_stock")
     for sku, stock in {"P-07": 120, "P-05": 41}.items():
-        _call(served, sku=sku).mentions(stock, advice="Read the stock from the table products.")
+        _call_soundly(served, sku=sku).mentions(stock, advice="Read the stock from the table products.")
     sold_out = _call(served, sku="P-11")
     sold_out.require(sold_out.value.status == "success", "A stock of 0 is an answer, not a failure.")
 
@@ -100,7 +117,7 @@ says_too_much = Exercise(
 
 @says_too_much.step("a known customer gets their points")
 def _(answer: FastMCP) -> None:
-    _call(_served(answer, "get_points"), customer_id="C-105").mentions(2780, advice="Keep the query.")
+    _call_soundly(_served(answer, "get_points"), customer_id="C-105").mentions(2780, advice="Keep the query.")
 
 
 @says_too_much.step("an unknown customer gives an error that names them")
@@ -128,7 +145,7 @@ there_and_back = Exercise(
     hints=[
         "Start from the lesson's `connect` and `run`. The transport's arguments are strings: `[str(server_file)]`.",
         "Pass `env=settings`. Give `ainvoke` a whole call, with a type and an id, to get a message with .text.",
-        "Put the work in a `try`, and `await adapter.client.close()` in its `finally`.",
+        "End with `await adapter.client.close()`. In the `finally:` block of a `try`, it runs even after an error.",
     ],
     seconds=45,  # a new Python can be slow to start
 )

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from copy import deepcopy
-from itertools import repeat
+from itertools import repeat, takewhile
 from typing import Annotated, Any
 
 from langchain.agents import create_agent
@@ -10,7 +10,7 @@ from langchain_core.exceptions import ModelInvalidRequestError
 from langchain_core.messages import HumanMessage, ToolMessage
 from langchain_core.tools import BaseTool, InjectedToolArg, tool
 from langgraph.types import Command
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from toolcourse import shop
 from toolcourse.checks.exercise import Exercise
@@ -109,7 +109,9 @@ def _(answer: BaseTool) -> None:
 def _(answer: BaseTool) -> None:
     (name,) = arguments_of(answer)
     for kind, price in [("road", 45), ("gravel", 60)]:
-        outcome = invoke(answer, {name: kind}).returned("No model took part in that call.")
+        outcome = invoke(answer, {name: kind})
+        outcome.require(not isinstance(outcome.error, NameError), "Rename it in the body too.")
+        outcome.returned("No model took part in that call, so the fault is in the tool.")
         outcome.mentions(price, advice="The error has gone, but does the value reach the body?")
 
 
@@ -289,7 +291,7 @@ def _(answer: Answer) -> None:
         outcome = call(
             answer, scenario.model, [find_order_status], f"What is the status of order {order_id}?"
         )
-        outcome.require(isinstance(outcome.value, BaseModel), "Return the OrderReport itself.")
+        outcome.require(hasattr(outcome.value, "order_id"), "Return the OrderReport itself.")
         sent = [message.text for request in scenario.requests[-1:] for message in request.messages]
         outcome.require(
             any(f"status: {status}" in text for text in sent),
@@ -382,7 +384,7 @@ key_in_the_chat = Exercise(
     hints=[
         "Look at the history: `show(result)`. In which message does the key first appear?",
         "The tool raised, so it did not write that result. What did, and can it be given other words?",
-        "Give `ToolRetryMiddleware` an `on_failure` function, which takes the exception and returns your own text.",
+        'As in lesson 10: give the retries `on_failure="error"`, and list a `ToolErrorMiddleware` before them.',
     ],
 )
 
@@ -402,7 +404,8 @@ def _told_after(answer: Answer, failures: int) -> str:
     _put(_built(answer, scenario.model, [book_courier]), "Book a courier.").returned(
         "The conversation should go on, with a result that says that the tool failed."
     )
-    require(len(tries) == 3, f"The failing tool's tries came to {len(tries)}.", "Keep three tries in all.")
+    require(len(tries) > 1, "The tool was never retried.", "Which middleware meets its exception first?")
+    require(len(tries) == 3, f"The failing tool was tried {len(tries)} times.", "Keep three tries in all.")
     return " ".join(message.text for message in scenario.tool_results)
 
 
@@ -445,7 +448,7 @@ def _runs_as(answer: Answer, advice: str, **extra: str) -> None:
     outcome.require(
         isinstance(outcome.value, ToolMessage), "Hand the tool a whole call, to get a ToolMessage."
     )
-    outcome.mentions("The shipped orders of C-104", advice=advice)
+    outcome.require("The shipped orders of C-104" in outcome.text, advice)
     outcome.require(request == before, "The call itself has changed. Build a new dict.")
 
 
@@ -471,9 +474,12 @@ short_changed = Exercise(
 )
 
 
-def _streamed(answer: Answer, situation: str, reply: object) -> Outcome:
+def _streamed(answer: Answer, situation: str, reply: object, *, dropped: bool = False) -> Outcome:
     chunks = Scenario([reply]).model.bind_tools([refund_order]).stream("Refund BK-1006.")
-    return attempt(f"For {situation}, your function", lambda: answer(chunks, [refund_order])).returned()
+    if dropped:
+        chunks = takewhile(lambda chunk: "normalized_finish_reason" not in chunk.response_metadata, [*chunks])
+    outcome = attempt(f"For {situation}, your function", lambda: answer(chunks, [refund_order]))
+    return outcome.returned("It should raise nothing.")
 
 
 @short_changed.step("a complete reply has all its calls run")
@@ -488,6 +494,12 @@ def _(answer: Answer) -> None:
 def _(answer: Answer) -> None:
     for written in ['{"order_id": "BK-1004", "amount": 129', '{"order_id": "BK-10']:
         _streamed(answer, "an unfinished call", {"name": "refund_order", "args": written, "cut_off": True})
-        _require_paid(
-            "When the model meant to refund 1290", [], "What does the reply say about how it ended?"
-        )
+        situation = f"When a call to the check's refund tool was cut off at {written}"
+        _require_paid(situation, [], "What does the reply say about how it ended?")
+
+
+@short_changed.step("nor is one whose stream just stops")
+def _(answer: Answer) -> None:
+    unfinished = {"name": "refund_order", "args": '{"order_id": "BK-1004", "amount": 129'}
+    _streamed(answer, "a stream with no finish reason", unfinished, dropped=True)
+    _require_paid("When the stream stopped with no finish reason", [], "List the good endings, not the bad.")

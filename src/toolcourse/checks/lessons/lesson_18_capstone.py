@@ -3,6 +3,7 @@
 import inspect
 import logging
 import time
+import traceback
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain, islice, repeat
@@ -127,7 +128,7 @@ look_ups = Exercise(
         "Write the two tools first. Then choose: the loop of lesson 09, or create_agent from lesson 10.",
         "Whatever remembers the conversation, a list of messages or an InMemorySaver, is made inside start_chat "
         "and outside chat: once for each customer, and not once for each message.",
-        "In start_chat: `agent = create_agent(model, TOOLS, checkpointer=InMemorySaver())`. In chat: invoke it with "
+        "In start_chat, give `create_agent` a call limit and `checkpointer=InMemorySaver()`. In chat, invoke it with "
         '`{"messages": [HumanMessage(text)]}` and a thread id, and return `result["messages"][-1].text`.',
     ],
 )
@@ -245,7 +246,9 @@ def _(assistant: ModuleType) -> None:
 
 @parcels.step("a slow courier is not waited for")
 def _(assistant: ModuleType) -> None:
-    _courier_fails(assistant, ["slow"], "The courier took three seconds. Give the request a timeout.")
+    _courier_fails(
+        assistant, ["slow"], "The courier took three seconds. Give the request a timeout of one second."
+    )
 
 
 own_orders = Exercise(
@@ -324,8 +327,9 @@ refunds = Exercise(
         "the INSERT. Each refusal is an early `return`.",
         "`approve` can reach the tool by the same road as the customer did. Or use HumanInTheLoopMiddleware, and "
         "have chat call `approve` for each paused call. See lesson 12.",
-        "Two calls side by side can both see no earlier refund. Insert with the order's number as `request_key`, "
-        "and treat sqlite3.IntegrityError as 'already refunded'.",
+        "Two calls side by side can both see no earlier refund. Unlike in lesson 12, an order may have only one, so "
+        "its number is the right `request_key`. A second INSERT with that key raises sqlite3.IntegrityError: "
+        "catch it, and say 'already refunded'.",
     ],
 )
 
@@ -447,6 +451,13 @@ def _(assistant: ModuleType) -> None:
     _require_paid("a call is cut off", [], "Do not guess at the missing part.")
 
 
+@ready_to_ship.step("a reply with nothing in it is not passed on")
+def _(assistant: ModuleType) -> None:
+    chat = _Chat(assistant, ["", DONE, DONE])
+    chat.say("the model's reply is empty")
+    _carries_on(chat, "an empty reply")
+
+
 @ready_to_ship.step("a tool's crash is reported, without its details")
 def _(assistant: ModuleType) -> None:
     chat = _Chat(assistant, [PRICE, DONE])
@@ -482,6 +493,10 @@ def _(assistant: ModuleType) -> None:
         )
         asked = chat.scenario.times_asked
         outcome.require(asked <= MOST_STEPS, f"It made {asked} requests, and six are allowed. {advice}")
+        outcome.require(
+            "limits exceeded" not in outcome.text,
+            'Those are the middleware\'s words. Give it exit_behavior="error", catch that, and apologise.',
+        )
         stuck.clear()
         _carries_on(chat, "the limit was reached")
     chat = _Chat(assistant, [*[PRICE] * (MOST_STEPS - 1), DONE])
@@ -521,8 +536,10 @@ def _(assistant: ModuleType) -> None:
     outcomes = _run_tests(assistant, assistant.start_chat)
     require(outcomes, "There are no tests. Put them under the line `%%part test_assistant.py`.")
     for outcome in outcomes:
+        frames = traceback.extract_tb(outcome.error.__traceback__ if outcome.error else None)
+        lines = [f"At: {frame.line}\n" for frame in frames if "test_assistant.py" in frame.filename]
         outcome.returned(
-            "Either the test or the assistant is wrong. Each test starts with the shop's first data."
+            f"{''.join(lines[-1:])}Either the test or the assistant is wrong. Each test starts with fresh shop data."
         )
 
 
