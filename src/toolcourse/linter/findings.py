@@ -12,7 +12,7 @@ RULES: dict[str, tuple[Level, str]] = {
     "reserved-parameter": ("error", "02"),
     "unbound-method": ("error", "08"),
     "unreachable-parameter": ("error", "01"),
-    "aliased-field": ("error", "04"),
+    "aliased-field": ("error", "17"),
     "schema-and-signature-differ": ("error", "04"),
     "unconverted-argument": ("error", "04"),
     "broken-injection": ("error", "11"),
