@@ -3,11 +3,14 @@
 import nbformat
 import pytest
 from classroom import (
+    LESSON,
     answer_cell,
+    answered,
     grade,
     graded_cell,
     named,
     own_notebook,
+    slugs,
     toolcourse,
     with_cells,
     write_folder,
@@ -16,6 +19,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from nbformat.v4 import new_notebook
 
+from toolcourse import course
 from toolcourse.cli import main
 from toolcourse.errors import CourseError
 from toolcourse.teaching.release import release
@@ -71,6 +75,44 @@ def test_from_hand_out_to_marks_without_showing_a_hidden_test(tmp_path):
     assert "--assignment" in grade(download, out)["right"]["notes"]
 
 
+def test_a_mixed_hand_out_and_the_slips_in_grading_it(tmp_path):
+    handout, out, slug = tmp_path / "hw", tmp_path / "results", slugs()[0]
+    done = toolcourse("assign", slug, course.ROOT / "docs" / "prices.ipynb", "--out", handout)
+    assert "Points: 3." in done.stdout
+    note = (handout / "README.md").read_text("utf-8")
+    assert "`hw/exercises/`" in note and "tests that you cannot see" in note
+    solved = answered([slug], blank=handout / "exercises" / f"{LESSON}.ipynb")
+    assert "sets only 1 of them" in solved.cells[0].source
+
+    own = (handout / "exercises" / "prices.ipynb").read_bytes()
+    lesson = (handout / "notebooks" / f"{LESSON}.ipynb").read_bytes()
+    files = {"ann/a.ipynb": solved, "ann/b.ipynb": own, "bob/a.ipynb": lesson, "bob/b.ipynb": own}
+    download = write_folder(tmp_path / "class", files)
+    forgotten = toolcourse("grade", download, "--out", out)
+    assert forgotten.returncode == 2 and "Add --assignment" in forgotten.stderr
+    exposed = toolcourse("grade", download, "--assignment", handout, "--out", handout / "results")
+    assert exposed.returncode == 2 and "is a hand-out" in exposed.stderr
+    assert not out.exists() and not (handout / "results").exists()
+
+    rows = grade(download, out, "--assignment", handout)
+    assert (rows["ann"]["total"], rows["bob"]["total"]) == ("1", "")
+    assert "The mean is 1 of 3 points" in (out / "report.html").read_text("utf-8")
+
+    (download / "bob" / "b.ipynb").unlink()
+    assert f"Taken as set: {LESSON} (1 exercise)." in toolcourse("grade", download, "--out", out).stdout
+
+
+def test_tests_that_pass_with_nothing_answered(tmp_path):
+    notebook = own_notebook()
+    notebook.cells.append(graded_cell("lax", "RATE == 3"))
+    write_folder(tmp_path, {"some.ipynb": notebook})
+    assert "free points: lax in" in toolcourse("assign", "some.ipynb", "--out", "a", cwd=tmp_path).stdout
+    notebook.cells = [cell for cell in notebook.cells if "assert" not in cell.source]
+    write_folder(tmp_path, {"all.ipynb": notebook})
+    assert "full marks" in toolcourse("assign", "all.ipynb", "--out", "b", cwd=tmp_path).stderr
+    assert not (tmp_path / "b").exists()
+
+
 def test_reused_names_data_files_and_await(tmp_path):
     cells = [
         answer_cell("a1", "answer = open('data.txt').read()"),
@@ -111,7 +153,8 @@ def test_a_faulty_source_is_refused(tmp_path, capsys, cell, complaint):
 
 
 @pytest.mark.parametrize(
-    ("word", "complaint"), [("99", "no lesson"), ("nothing", "not a lesson"), ("1", "exists")]
+    ("word", "complaint"),
+    [("99", "no lesson"), ("nothing", "not a lesson"), ("1", "exists"), ("01-03", "spaces")],
 )
 def test_assign_refuses_unknown_words_and_a_folder_in_use(tmp_path, capsys, word, complaint):
     (tmp_path / "mine.txt").touch()

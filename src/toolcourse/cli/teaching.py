@@ -34,6 +34,7 @@ def add_commands(commands: argparse._SubParsersAction[argparse.ArgumentParser]) 
     grade = commands.add_parser(
         "grade",
         help="grade a class's notebooks",
+        usage="%(prog)s ZIP_OR_FOLDER [options]",  # in this order: --assignment takes every word after it
         description="Write grades.csv, feedback and a class report.",
     )
     grade.add_argument(

@@ -3,6 +3,7 @@
 import base64
 import json
 import os
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 from difflib import get_close_matches
@@ -68,12 +69,18 @@ def find_assignment(words: list[str]) -> Assignment:
 
 
 def _lesson(word: str, slugs: set[str]) -> Source:
+    if re.fullmatch(r"\d+([-,]\d*)+", word):
+        raise CourseError(f"In place of {word!r}, give each lesson's number, with spaces between: 01 02 03.")
     if word[:1].isdigit() or Path(word).is_file():
         lesson = course.find_lesson(word)
         if lesson in course_sources():
             return course_sources()[lesson]
     close = get_close_matches(word, slugs, n=1)
-    advice = f"Did you mean {close[0]}?" if close else "Give a number such as 03, or a notebook's path."
+    advice = (
+        f"Did you mean {close[0]}?"
+        if close
+        else "Give a number such as 03, or the path of a notebook or hand-out."
+    )
     raise CourseError(f"{word!r} is not a lesson, an exercise or a file. {advice}")
 
 

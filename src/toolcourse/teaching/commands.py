@@ -4,9 +4,10 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
+from toolcourse import course
 from toolcourse.errors import CourseError
 from toolcourse.teaching import results
-from toolcourse.teaching.assignment import Assignment, find_assignment
+from toolcourse.teaching.assignment import MANIFEST, Assignment, find_assignment
 from toolcourse.teaching.download import open_download
 from toolcourse.teaching.gradebook import read_gradebook
 from toolcourse.teaching.gradescope import write_autograder
@@ -18,13 +19,17 @@ from toolcourse.teaching.reports import Reports
 from toolcourse.teaching.sandbox.launcher import Launcher
 from toolcourse.teaching.sandbox.limits import Limits
 from toolcourse.teaching.source import course_sources
-from toolcourse.teaching.survey import survey
+from toolcourse.teaching.survey import Survey, survey
 
 _CANNOT_CONFINE = """\
 This system cannot keep a submission away from your files, so nothing was graded. That takes Linux with Landlock.
 Grade on Linux (on Windows, in WSL 2), or on Gradescope (`toolcourse assign --gradescope`).
 Or, on a machine with nothing to lose, add --unconfined."""
 _REMARKS_SHOWN = 15
+# run.py's environment is not on the user's PATH.
+_PROGRAM = (
+    "python run.py" if Path(sys.prefix).resolve() == (course.ROOT / ".venv").resolve() else "toolcourse"
+)
 
 
 def assign(words: list[str], out: Path, limits: Limits, *, gradescope: bool) -> None:
@@ -32,16 +37,29 @@ def assign(words: list[str], out: Path, limits: Limits, *, gradescope: bool) -> 
     refuse_to_overwrite(out)
     with Launcher(limits, assignment.own_files) as launcher:
         for source in assignment.sources:
-            Marker(source, assignment.encoded_files, launcher)  # fails now, and not after the deadline
+            marker = Marker(source, assignment.encoded_files, launcher)  # fails now, not after the deadline
+            if source.own_file:
+                _try_unanswered(marker)
     write_handout(assignment, out.absolute())
     tests = [test for source in assignment.sources for test in source.tests]
     print(f"Hand out {out}. Exercises: {len(tests)}. Points: {sum(test.points for test in tests):g}.")
-    print(f'To grade it: toolcourse grade DOWNLOAD.zip --assignment "{out}" --out results')
+    print(f'To grade it: {_PROGRAM} grade DOWNLOAD.zip --assignment "{out}" --out results')
     _name_what_is_marked_by_hand(assignment)
     if gradescope:
         archive = out.absolute().with_name(f"{out.absolute().name}-gradescope.zip")
         write_autograder(assignment, limits, archive)
         print(f"Upload {archive} to Gradescope. It holds the solutions, so keep it from the class.")
+
+
+def _try_unanswered(marker: Marker) -> None:
+    source = marker.source
+    free = [mark.test.name for mark in marker.mark(source.blank).marks if mark.passed]
+    if len(free) == len(source.tests):
+        raise CourseError(
+            f"{source.own_file} earns full marks with nothing answered. A test must raise to fail: use `assert`."
+        )
+    if free:
+        print(f"Passed with nothing answered, so free points: {', '.join(free)} in {source.name}.")
 
 
 def grade(
@@ -56,6 +74,11 @@ def grade(
 ) -> None:
     if out.resolve() == download.resolve():
         raise CourseError("The results would be mixed in with the submissions. Choose another --out.")
+    for place in (out.resolve(), *out.resolve().parents):
+        if (place / MANIFEST).is_file() and (place / "exercises").is_dir():
+            raise CourseError(
+                f"{place} is a hand-out, so the class could see the marks. Choose another --out."
+            )
     if column and not gradebook:
         raise CourseError("--column names a column of the gradebook. Give --gradebook too.")
     assignment = find_assignment(words) if words else None
@@ -84,6 +107,8 @@ def grade(
             graded = [row.grade for row in reports.rows]
             filled = fill_gradebook(book, graded, found.expected, folder / results.IMPORT) if book else None
             reports.finish(filled)
+    if not assignment and found.expected:
+        _say_what_seems_set(found)
     _summarise(reports, filled, out)
     if assignment:
         _name_what_is_marked_by_hand(assignment)
@@ -94,6 +119,12 @@ def _show_progress(done: int, total: int) -> None:
         print(f"\rMarking: {done} of {total}", end="\n" if done == total else "", file=sys.stderr, flush=True)
     elif 10 * done // total > 10 * (done - 1) // total:
         print(f"Marking: {done} of {total}", file=sys.stderr)
+
+
+def _say_what_seems_set(found: Survey) -> None:
+    counts = {name: len(found.sources[name].tests) for name in found.expected}
+    parts = ", ".join(f"{name} ({count} exercise{'s' * (count != 1)})" for name, count in counts.items())
+    print(f"Taken as set: {parts}. If that is wrong, add --assignment.")
 
 
 def _summarise(reports: Reports, filled: Filled | None, out: Path) -> None:

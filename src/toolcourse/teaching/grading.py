@@ -75,7 +75,7 @@ def _grade(work: Work, survey: Survey, markers: dict[str, Future[Marker]]) -> Gr
             _mark(grade, work.counted[source.name], source, markers[source.name])
             if survey.expected and source.name not in survey.expected:
                 grade.notes.append(f"most of the class did not hand in {source.name}")
-        elif work.has_damaged_notebook or not work.counted:
+        elif work.has_damaged_notebook or source.name in work.wrong_file_for or not work.counted:
             grade.complete = False
         else:
             grade.notes.append(f"no notebook for {source.name}")

@@ -14,7 +14,7 @@ from toolcourse import course
 from toolcourse.errors import CourseError
 from toolcourse.teaching.assignment import MANIFEST, VERSION, Assignment
 from toolcourse.teaching.reports import templates
-from toolcourse.teaching.source import Source
+from toolcourse.teaching.source import Source, course_sources
 
 _LINK_TO_A_NOTEBOOK = re.compile(r"\[([^\]]*)\]\(([^):#]+\.ipynb)(?:#[^)]*)?\)")
 
@@ -58,6 +58,10 @@ def _exercises(source: Source, assignment: Assignment) -> NotebookNode:
     while "toolcourse" not in notebook.cells[-1].metadata:  # the closing cells lead on through the course
         notebook.cells.pop()
     points = {test.name: test.points for test in source.tests}
+    if len(points) < len(course_sources()[source.name].tests):
+        paragraphs = notebook.cells[0].source.split("\n\n")  # the title, then how many exercises there are
+        paragraphs.insert(2, f"**This hand-out sets only {len(points)} of them.**")
+        notebook.cells[0].source = "\n\n".join(paragraphs)
     for cell in notebook.cells:
         slug = cell.metadata.get("toolcourse", {}).get("exercise")
         if slug and cell.cell_type == "markdown" and cell.source.startswith("## "):

@@ -52,9 +52,9 @@ def _released_text(cell: NotebookNode) -> str:
         if inside != (None if opens else kind):
             raise ValueError(f"has {line.strip()!r} out of place: each BEGIN needs its END")
         if kind == "SOLUTION" and not marks.get("solution"):
-            raise ValueError("holds a solution: mark it as an answer cell in nbgrader's toolbar")
+            raise ValueError("holds a solution: mark it as an answer cell, as in docs/prices.ipynb")
         if kind == "HIDDEN" and not marks.get("grade"):
-            raise ValueError("holds hidden tests: mark it as a test cell in nbgrader's toolbar")
+            raise ValueError("holds hidden tests: mark it as a test cell, as in docs/prices.ipynb")
         inside = kind if opens else None
         if inside == "SOLUTION":
             indent = line[: len(line) - len(line.lstrip())]

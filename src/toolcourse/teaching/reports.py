@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path
+from statistics import mode
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
@@ -70,11 +71,13 @@ class Reports:
                     ] += 1
                     if mark.mistake:
                         mistakes[exercise, mark.mistake] += 1
+        graded = [row.grade for row in self.rows if row.grade.total is not None]
         self._render(
             "report.html",
             results.REPORT,
             rows=self.rows,
-            totals=[row.grade.total for row in self.rows if row.grade.total is not None],
+            totals=[grade.total for grade in graded],
+            possible=mode(grade.possible for grade in graded) if graded else None,
             outcomes=outcomes,
             mistakes=mistakes.most_common(12),
             filled=filled,

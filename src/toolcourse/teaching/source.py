@@ -150,6 +150,6 @@ def _validate(source: Source) -> None:
             raise CourseError(f"{count} cells have the grade_id {grade_id!r}. Give each its own.")
     if not source.tests:
         raise CourseError(
-            "No cell is marked as a test. Mark them in nbgrader's toolbar: see docs/grading.md."
+            "No cell is marked as a test. Start from a copy of docs/prices.ipynb: see docs/grading.md."
         )
     _ = source.blank  # finds misplaced delimiters

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+from toolcourse.errors import CourseError
 from toolcourse.teaching.assignment import Assignment
 from toolcourse.teaching.cells import Notebook, Unreadable
 from toolcourse.teaching.download import File, Submission
@@ -17,6 +18,8 @@ class Work:
     notes: list[str] = field(default_factory=list)
     said_to_be_set: dict[str, frozenset[str]] = field(default_factory=dict)  # exercises, by lesson
     has_damaged_notebook: bool = False
+    has_instructors_notebook: bool = False
+    wrong_file_for: set[str] = field(default_factory=set)  # lessons handed in, in place of their exercises
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,12 @@ def survey(submissions: list[Submission], assignment: Assignment | None) -> Surv
     if assignment:
         return Survey(
             works, {source.name: source for source in assigned}, [source.name for source in assigned]
+        )
+    # One learner's stray file stops no one else.
+    if sum(work.has_instructors_notebook for work in works) >= min(2, len(works)):
+        raise CourseError(
+            "The class handed in a notebook of your own, and its tests are in your copy, so nothing was graded. "
+            "Add --assignment and the hand-out's folder."
         )
     owing = Counter(name for work in works for name in {*work.counted, *work.said_to_be_set})
     readable = sum(bool(work.counted) for work in works)
@@ -53,12 +62,14 @@ def _sort_files(submission: Submission, candidates: dict[str, Source], assigned:
             work.has_damaged_notebook |= is_notebook
             (work.notes if is_notebook else others).append(f"{file.name} {reason}")
             continue
+        work.has_instructors_notebook |= "own" in notebook.stamp
         try:
             source = recognise(notebook, file.name, candidates.values(), assigned)
             if assigned and source not in assigned:
                 raise Unreadable(f"is for {source.name}, which was not set")
         except Unreadable as reason:
             work.notes.append(f"{file.name} {reason}")
+            work.wrong_file_for.add(str(notebook.stamp.get("lesson", "")))
             continue
         work.counted[source.name] = file
         attempts[source.name] += 1
