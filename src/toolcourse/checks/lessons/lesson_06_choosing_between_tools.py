@@ -1,3 +1,4 @@
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -24,6 +25,9 @@ from toolcourse.models import connect
 Answer = Callable[..., Any]
 Tools = Sequence[BaseTool]
 
+COST = r"\b(cost|pric|fee|charg|euro|pay|paid|amount|expens|rate|tariff|postage|how much)"
+DAYS = r"\b(day|time|timing|long|duration|arriv|soon|fast|quick|speed|wait|take)"
+
 
 @tool
 def get_colours(product: str) -> str:
@@ -42,6 +46,10 @@ def report_damage(order_id: str) -> str:
     """Report that an order arrived damaged."""
     shop.query("UPDATE orders SET status = 'damaged' WHERE id = ?", [order_id])
     return "Reported."
+
+
+def _sentences(each: BaseTool) -> list[str]:
+    return re.split(r"[.;!?]\s|\n\s*\n", description_of(each).lower())
 
 
 def _routes(tools: Tools, question: str, wanted: BaseTool | None, advice: str) -> None:
@@ -79,7 +87,8 @@ def _(answer: Answer) -> None:
 
 @request_or_answer.step("a request names every call")
 def _(answer: Answer) -> None:
-    call(answer, _request("", "get_colours")).equals("Request: get_colours")
+    outcome = call(answer, _request("", "get_colours"))
+    outcome.returned('Each call is a dict, so its name is call["name"].').equals("Request: get_colours")
     several = _request("", "get_colours", "cancel_order", "get_colours")
     call(answer, several).equals(
         "Request: get_colours, cancel_order, get_colours", "Name every call, in order."
@@ -92,7 +101,7 @@ def _(answer: Answer) -> None:
     call(answer, _request("One moment.", "cancel_order")).equals("Request: cancel_order", advice)
 
 
-@request_or_answer.step("an answer that comes as a list of blocks is read too")
+@request_or_answer.step("an answer in another provider's format is read too")
 def _(answer: Answer) -> None:
     blocks = AIMessage([{"type": "text", "text": "Ride safely."}])
     call(answer, blocks).equals(
@@ -115,6 +124,7 @@ def _offers(answer: Answer, signed_in: bool, expected: list[str], advice: str) -
     scenario = Scenario()
     product_tools, order_tools = [get_colours], [cancel_order, report_damage]
     outcome = call(answer, scenario.model, product_tools, order_tools, signed_in)
+    outcome.returned("bind_tools takes one list, of tools and not of lists. `+` joins two lists into one.")
     outcome.require(hasattr(outcome.value, "invoke"), "Return a model.").value.invoke("Hello!")
     outcome.require(scenario.requests, "Bind the model that your function is given.")
     offered = sorted(t.name for t in scenario.requests[0].tools)
@@ -147,7 +157,7 @@ words_that_route = Exercise(
     takes=some_tools,
     hints=[
         "The names say nothing, so each docstring must do all the work. What would a customer call what it gives?",
-        "Write one plain sentence for each tool that names both of its subjects, and no other tool's.",
+        "Write one plain sentence for each tool that names both of its subjects.",
         'For the first: "Get the weight and size of a product." Do the same for the other two.',
     ],
 )
@@ -182,12 +192,16 @@ def _(tools: Tools) -> None:
 
 @words_that_route.step("a question on another subject goes to none")
 def _(tools: Tools) -> None:
-    _routes(
-        tools,
-        "What is the price of the Saddle?",
-        None,
-        "A description should promise only what its tool gives.",
-    )
+    # The practice model reads "but not its price" as an offer. That is no fault of the description.
+    denial = r"\b(not|no|never|except|exclud\w+|without|cannot)\b|n't"
+    undenied = [
+        each
+        for each in tools
+        if not any(re.search(denial, part) and re.search(COST, part) for part in _sentences(each))
+    ]
+    if undenied:
+        advice = "A description should promise only what its tool gives."
+        _routes(undenied, "What is the price of the Saddle?", None, advice)
 
 
 look_alikes = Exercise(
@@ -207,15 +221,17 @@ def _(tools: Tools) -> None:
     require(len(tools) == 2, f"The list should hold two tools, and holds {len(tools)}.")
     for each, result in zip(tools, ["12.50", "6 days"], strict=True):
         require_arguments(each, country="string")
-        invoke(each, {"country": "Norway"}).mentions(result, advice="Keep the bodies, and their order.")
+        invoke(each, {"country": "Norway"}).mentions(
+            result, advice="Keep the bodies, and list the tool for cost first."
+        )
 
 
-@look_alikes.step("they no longer read alike")
+@look_alikes.step("each has a name and a description of its own")
 def _(tools: Tools) -> None:
-    require_lint_clean(tools, "look-alike-tools", "vague-name", "vague-description")
     for each in tools:
         old = each.name in ("get_delivery_info", "get_delivery_details")
-        require(not old, f"{each.name} could be the name of either.", "Rename it, here and in the list.")
+        require(not old, f"{each.name} could be the name of either.", "Rename it, after def and in the list.")
+    require_lint_clean(tools, "look-alike-tools", "vague-name", "vague-description")
 
 
 @look_alikes.step("each description points to the other tool")
@@ -225,6 +241,25 @@ def _(tools: Tools) -> None:
             other.name in description_of(each),
             f"The description of {each.name} does not name {other.name}.",
             f'End it with "For ..., use {other.name}."',
+        )
+
+
+@look_alikes.step("each description says which tool gives what")
+def _(tools: Tools) -> None:
+    cost, days = tools
+    for each, other, own, others in [(cost, days, COST, DAYS), (days, cost, DAYS, COST)]:
+        name, sentences = other.name.lower(), _sentences(each)
+        about_itself = " ".join([part for part in sentences if name not in part] or sentences)
+        require(
+            re.search(own, about_itself),
+            f"The description of {each.name} does not say what it gives.",
+            f"Name the {'cost' if each is cost else 'days'} in its first sentence.",
+        )
+        pointer = " ".join(part.replace(name, "") for part in sentences if name in part)
+        require(
+            re.search(others, pointer) or not re.search(own, pointer),
+            f"The description of {each.name} sends its own questions to {other.name}.",
+            'After "For", name what the other tool gives.',
         )
 
 
@@ -257,6 +292,9 @@ def _draft(answer: Answer, wire: str, advice: str) -> None:
     outcome = attempt(
         f"With {type(model).__name__} and the tool report_damage, your function",
         lambda: answer(model, report_damage, complaint),
+    )
+    outcome.require(
+        "tool_choice type" not in str(outcome.error), "Give tool_choice the tool's .name, not the tool."
     )
     outcome.require(not isinstance(outcome.error, ModelInvalidRequestError), advice).returned()
     outcome.require(scenario.times_asked == 1, "Make one request, to the model that your function is given.")

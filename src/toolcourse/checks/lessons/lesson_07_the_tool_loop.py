@@ -14,6 +14,7 @@ from toolcourse.checks.exercise import Exercise
 from toolcourse.checks.kinds import a_function
 from toolcourse.checks.probes import Outcome, attempt, brief, call, require
 from toolcourse.checks.scenarios import Scenario
+from toolcourse.models import connect
 
 Answer = Callable[..., Any]
 
@@ -53,11 +54,22 @@ def _accepted(outcome: Outcome, scenario: Scenario) -> Outcome:
 
 def _answered(outcome: Outcome, scenario: Scenario, text: str, results: list[str]) -> None:
     outcome.require(not isinstance(outcome.value, BaseMessage), "That is a whole message. Return its .text.")
+    outcome.require(
+        scenario.times_asked > 1 or not results,
+        "The model was asked only once, so it never saw the results. Is a `return` reached too soon?",
+    )
     sent = [message.text for message in scenario.tool_results]
     outcome.require(
         sent == results, f"The model should have been sent the results {results}, but got {sent}."
     )
-    outcome.equals(text, "Return the text of the model's last reply.")
+    outcome.equals(text, "Return the .text of the model's last reply.")
+
+
+def _with_list_content(*script: Any) -> Scenario:
+    """A model whose replies hold a list in .content, so that only .text gives a string."""
+    scenario = Scenario(script)
+    scenario.model = connect(scenario, "responses")
+    return scenario
 
 
 one_round_trip = Exercise(
@@ -73,7 +85,7 @@ one_round_trip = Exercise(
 
 
 def _round_trip(answer: Answer, question: str, *script: Any) -> tuple[Outcome, Scenario]:
-    scenario = Scenario(script)
+    scenario = _with_list_content(*script)
     return _accepted(call(answer, scenario.model, get_wind, question), scenario), scenario
 
 
@@ -122,6 +134,10 @@ def _results(answer: Answer, **calls_by_id: dict[str, Any]) -> None:
             f"The result for the call {label!r} is labelled {result.tool_call_id!r}. Use each call's id, in order.",
         )
         expected = {t.name: t for t in TOOLS}[request["name"]].invoke(request["args"])
+        outcome.require(
+            "tool_call_id=" not in result.text,
+            "Handed the whole call, a tool gives a ToolMessage already. Do not wrap it in another.",
+        )
         outcome.require(result.text == expected, f"Expected {expected!r}. Run the tool that the call names.")
 
 
@@ -155,9 +171,16 @@ bare_sdk_call = Exercise(
     ],
 )
 
+
+def plan_route(start: str, end: str) -> str:
+    return f"Ride from {start} to {end}."
+
+
 FUNCTIONS: dict[str, Answer] = {
-    "plan_route": lambda start, end: f"Ride from {start} to {end}.",
+    "plan_route": plan_route,
     "get_opening_hours": lambda: {"opens": 9, "sundays": False},
+    "list_sizes": lambda: ["S", "M"],
+    "count_bikes": lambda: 12,
 }
 
 
@@ -169,6 +192,10 @@ def _sdk_message(answer: Answer, name: str, arguments: str) -> Outcome:
     outcome = attempt(
         f"For a call to {name} with the arguments {arguments!r}, your function",
         lambda: answer(request, dict(FUNCTIONS)),
+    )
+    outcome.require(
+        "ToolCall' object" not in str(outcome.error),
+        "The SDK's call is not a dict. It has .id, .function.name and .function.arguments.",
     )
     message = outcome.returned(
         "The arguments are a string of JSON. Make a dict, and spread it with **."
@@ -192,13 +219,14 @@ def _(answer: Answer) -> None:
 
 @bare_sdk_call.step("any other result goes back as JSON")
 def _(answer: Answer) -> None:
-    outcome = _sdk_message(answer, "get_opening_hours", "{}")
-    content = outcome.value.get("content")
-    outcome.require(isinstance(content, str), "The content must be a string.")
-    parsed = attempt("", lambda: json.loads(content)).result
-    outcome.require(
-        parsed == FUNCTIONS["get_opening_hours"](), "That is not the result as JSON. Use json.dumps."
-    )
+    for name in ("get_opening_hours", "list_sizes", "count_bikes"):
+        outcome = _sdk_message(answer, name, "{}")
+        content = outcome.value.get("content")
+        outcome.require(
+            isinstance(content, str), "The content must be a string, whatever the function returns."
+        )
+        parsed = attempt("", partial(json.loads, content)).result
+        outcome.require(parsed == FUNCTIONS[name](), "That is not the result as JSON. Use json.dumps.")
 
 
 whole_loop = Exercise(
@@ -214,14 +242,14 @@ whole_loop = Exercise(
 
 
 def _turn(answer: Answer, scenario: Scenario, history: list[BaseMessage], **limit: int) -> Outcome:
-    return _accepted(
-        call(answer, scenario.model, list(TOOLS), history, "Good for a ride?", **limit), scenario
-    )
+    outcome = call(answer, scenario.model, list(TOOLS), history, "Good for a ride?", **limit)
+    outcome.require(type(outcome.error) is not RuntimeError, "With no answer, return None rather than raise.")
+    return _accepted(outcome, scenario)
 
 
 @whole_loop.step("a reply with no calls is the answer")
 def _(answer: Answer) -> None:
-    scenario = Scenario(["Where to?"])
+    scenario = _with_list_content("Where to?")
     _answered(_turn(answer, scenario, []), scenario, "Where to?", [])
 
 
@@ -330,7 +358,12 @@ def _repairs(answer: Answer, damaged: list[BaseMessage], expected: list[BaseMess
 @repair_history.step("a sound history is left as it is")
 def _(answer: Answer) -> None:
     sound = [*OPENING, GUSTY, DUSK, AIMessage("Go early."), NUDGE]
-    _repairs(answer, sound, sound, "Nothing was wrong here. Keep every message, once.")
+    _repairs(
+        answer,
+        sound,
+        sound,
+        "Nothing was wrong here. Keep every message, once. A result belongs to the call whose id is its .tool_call_id.",
+    )
 
 
 @repair_history.step("a result with no call is dropped")
@@ -341,7 +374,8 @@ def _(answer: Answer) -> None:
 @repair_history.step("a call with no result gets LOST")
 def _(answer: Answer) -> None:
     advice = (
-        "A call with no result needs a ToolMessage with its id and the text LOST, before any other message."
+        "A call with no result needs a ToolMessage with its id, before any other message. "
+        "Its text is the variable LOST, with no quotes round the name."
     )
     _repairs(answer, [*OPENING, DUSK, NUDGE], [*OPENING, _lost("call_w"), DUSK, NUDGE], advice)
     _repairs(answer, [*OPENING], [*OPENING, _lost("call_w"), _lost("call_s")], advice)
