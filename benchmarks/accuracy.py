@@ -15,9 +15,9 @@ Case = dict[str, Any]
 
 
 def held_aside(name: str, cases: list[Case]) -> list[Case]:
-    """A third of the cases. Learner cases share their tools, so whole domains are held aside."""
+    """The cases that are neither read nor fitted on. Of the learner cases, they are whole domains."""
     if name == "bfcl":
-        return cases[2::3]
+        return cases[5::6]
     domains = sorted({case["id"].rpartition("-")[0] for case in cases})[2::3]
     return [case for case in cases if case["id"].rpartition("-")[0] in domains]
 
@@ -28,14 +28,14 @@ def main(folder: Path = DEFAULT_CASES) -> None:
         return
     scorer = runpy.run_path(str(folder / "score.py"))
     print(
-        "| Cases | Kind | Tuned on: n | Right tool | Right call | Held aside: n | Right tool | Right call |"
+        "| Cases | Kind | Fitted on: n | Right tool | Right call | Held aside: n | Right tool | Right call |"
     )
     print("|---|---|--:|--:|--:|--:|--:|--:|")
     for name in ("learner", "bfcl"):
         cases = scorer["load"](folder / f"{name}.jsonl")
         held = held_aside(name, cases)
-        tuned = [case for case in cases if case not in held]
-        parts = [scorer["score"](practice_model(), part)["kinds"] for part in (tuned, held)]
+        fitted = [case for case in cases if case not in held]
+        parts = [scorer["score"](practice_model(), part)["kinds"] for part in (fitted, held)]
         for kind in sorted(parts[0], key=lambda kind: kind == "all"):
             cells = [
                 f"{part[kind]['n']} | {part[kind]['tool']:.0%} | {part[kind]['call']:.0%}" for part in parts

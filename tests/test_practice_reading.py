@@ -173,6 +173,13 @@ def converse(*questions, tools=SPECS, result=None, **options):
         ("Average of [1, 2], not rounded", ["average([1, 2], False)"]),
         ("Book the sauna for 3rd March 2031", ["book_sauna('2031-03-03')"]),
         ("Apply a 20% discount to $80", ["apply_discount(80, 20)"]),
+        ("Apply a 5% discount to $2k", ["apply_discount(2000, 5)"]),
+        ("Book the sauna for 2031/03/04", ["book_sauna('2031-03-04')"]),
+        ("Add 1 and 2, and add 30 and 40", ["add(1, 2)", "add(30, 40)"]),
+        ("Weather in Paris, France?", ["get_weather('Paris')"]),
+        ("Why does the weather change?", []),
+        ("I have 3 pears. What is 5 plus 6?", ["add(5, 6)"]),
+        ("Should I cancel parcel AB-0042?", ["get_parcel('AB-0042')"]),
         ("Who invented the plus sign?", []),
         ("What is the difference between weather and climate?", []),
         ("I love this weather!", []),
@@ -187,6 +194,13 @@ def test_calls(question, expected):
 def test_quoted_text_is_one_value(quotes):
     reply = ask(f"Count the words in {quotes[0]}it's time, add 2 and 3{quotes[1]}")
     assert written(reply.calls) == ['count_words("it\'s time, add 2 and 3")']
+
+
+def test_ids_in_a_list_stay_with_their_tool():
+    track = spec("track", "Track parcels.", ids={"type": "array", "items": {"type": "string"}})
+    assert written(ask("Track AB-11, AB-22 and AB-33", [*SPECS, track]).calls) == [
+        "track(['AB-11', 'AB-22', 'AB-33'])"
+    ]
 
 
 def test_nested_objects():
@@ -236,6 +250,7 @@ def test_a_description_can_rule_a_tool_out(warning):
     [
         (lambda: ask("Do I need an umbrella?"), "no description mentions 'umbrella'"),
         (lambda: ask("What's the weather?"), "I need `city`"),
+        (lambda: ask("What's the weather today?"), "I need `city`"),
         (lambda: ask("What's the weather in Oslo?", []), "no tools"),
         (lambda: ask("What's the weather in Oslo?", tool_choice="none"), "tool_choice"),
     ],
@@ -295,7 +310,46 @@ def test_it_repairs_a_call_that_pydantic_refused_and_says_so():
     agent = create_agent(practice_model(), [apply_discount])
     messages = agent.invoke({"messages": ["Apply an 80% discount to $200"]})["messages"]
     assert messages[3].tool_calls[0]["args"] == {"price": 200, "percent": 50}
-    assert "I changed `percent` from 80 to 50" in messages[-1].text
+    assert messages[-1].text == (
+        "`apply_discount` returned: 100.0\nI changed `percent` from 80 to 50, as the error advised."
+    )
+
+
+def test_the_answer_leaves_out_an_error_that_was_made_good():
+    messages = (
+        Message("user", "Weather in Oslo?"),
+        Message("assistant", calls=(Call("get_weather", {"city": "weather"}, "1"),)),
+        Message("tool", "Error: unknown city.", call_id="1"),
+        Message("assistant", calls=(Call("get_weather", {"city": "Oslo"}, "2"),)),
+        Message("tool", "Rain", call_id="2"),
+    )
+    assert respond(Request(messages, SPECS)).text == "`get_weather` returned: Rain"
+
+
+def test_the_answer_keeps_an_error_when_only_another_call_worked():
+    def result(call):
+        return "Rain" if call.arguments["city"] == "Oslo" else "Error: unknown city."
+
+    _, answer = converse("Weather in Atlantis and Oslo?", result=result, parallel_calls=False)
+    assert answer == "`get_weather` returned: Error: unknown city.\n`get_weather` returned: Rain"
+
+
+def test_a_structured_answer_takes_an_option_from_a_short_result():
+    lookup = spec("get_status", "Get the status of a parcel.", parcel_id="string")
+    schema = spec("", "", status={"enum": ["packed", "sent"]}).parameters
+    _, answer = converse(
+        "Status of parcel AB-1000?",
+        tools=[lookup],
+        result=lambda _: "AB-1000 is sent.",
+        response_schema=schema,
+    )
+    assert json.loads(answer) == {"status": "sent"}
+
+
+def test_a_remark_is_not_a_search():
+    tools = [spec("search_guide", "Search the guide.", query="string")]
+    assert not ask("You are a patient guide.", tools).calls
+    assert written(ask("Search the guide for tides", tools).calls) == ["search_guide('tides')"]
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Step 6: weigh each tool against the question, clause by clause, and plan the calls."""
+"""Step 7: weigh each tool against the question, clause by clause, and plan the calls."""
 
 import re
 from collections import Counter
@@ -8,36 +8,18 @@ from itertools import pairwise
 from toolcourse.practice.conversation import Tool
 from toolcourse.practice.reading.converting import shape
 from toolcourse.practice.reading.filling import Filler, Row
+from toolcourse.practice.reading.fitting import Signs, weigh
 from toolcourse.practice.reading.slots import Form
 from toolcourse.practice.reading.vocabulary import NAME, RULED_OUT, vocabulary
-from toolcourse.practice.reading.words import (
-    ASKING,
-    BREAKS,
-    WEAK,
-    Passage,
-    Token,
-    stem,
-    stems,
-    synonyms,
-)
+from toolcourse.practice.reading.wanting import signs_of_wanting
+from toolcourse.practice.reading.weights import WANTED
+from toolcourse.practice.reading.words import ASKING, BREAKS, WEAK, Passage, Token, stem, stems
 
 ENOUGH = 1.0  # the least evidence that can choose a tool
 SHORTLIST = 4  # how many tools get their arguments tried
 DESTROYS = frozenset(stems("cancel delete remove"))
 CHANGES = DESTROYS.union(stems("book close create send set update"))
-# Openings that ask for general knowledge or an opinion, that only make a remark, or that set the scene.
-GENERAL = re.compile(
-    r"(who|how (?!much|many|about)\w+|what (makes|causes)|what('s| is) (an?|your)|what are (?!the|my|your)|should|can i"
-    r"|is it \w+ to|(do|are) you(?! have| sell)|i am|i'm|i was|explain|tell me about|where (was|were|did)"
-    r"|(is|are|wh\w+)\b.*\b(good|bad|better|worse|best|worst|favou?rite))\b[^.?!]*\W*$|.*difference between"
-)
-REMARK = re.compile(
-    r"(why|thanks?|that('s| is| was)|i (really )?(love|like|hate|think|enjoy)|my \w+ is called"
-    r"|(is|are) .*er than [a-z])"
-    r"[^.?!]*\W*$"
-)
 ENQUIRY = re.compile(r"(has|have|is|are|was|did|does|where|when|what|which|how|look|check|show|find)\b")
-SCENE = re.compile(r"(an?|my|there (is|are)|(i|we) (have|had|am|was|bought))\b.*\.$|if\b")
 
 
 @dataclass(frozen=True)
@@ -59,21 +41,6 @@ def _key(token: Token) -> str:
     return shape(token.text) if token.kind == "code" else token.stem
 
 
-def _said(passage: Passage) -> str:
-    return (
-        passage.text[passage.tokens[0].start : passage.tokens[-1].end][:300].lower().replace("’", "'").strip()
-    )
-
-
-def _meant(passage: Passage) -> set[str]:
-    return {word for token in passage.tokens for word in synonyms(token.stem)}
-
-
-def _unsaid(form: Form, passage: Passage) -> int:
-    """How many telling words of the tool's name the passage lacks."""
-    return len(set(stems(form.tool.name)) - WEAK - {"search", "list"} - _meant(passage))
-
-
 class Toolbox:
     def __init__(self, tools: tuple[Tool, ...]) -> None:
         self.forms = {tool.name: Form(tool) for tool in tools}
@@ -91,6 +58,8 @@ class Toolbox:
         for index, token in enumerate(passage.tokens):
             before = passage.word(index - 1)
             key = stem("price") if (before, token.word) in (("much", "is"), ("much", "are")) else _key(token)
+            if token.word == "squared" and key not in worth:
+                key = stem(token.word)  # "squared" is a power, and a square
             if key in worth and key not in found:
                 denied = before in ("don't", "not", "never") and key in stems(form.tool.name)[:1]
                 said = token.text if token.word not in ("is", "are") else f"how much {token.word}"
@@ -101,38 +70,33 @@ class Toolbox:
 
     def step(self, form: Form, passage: Passage) -> Step:
         matched, rows = self.matches(form, passage), Filler(form, passage).rows()
-        filled = sum(min(p.fit, 4) / 4 if p.value.kind != "whole" else -0.5 for p in rows[0].values())
-        score = (
-            sum(matched.values()) + filled - 0.7 * len(form.missing(rows[0])) - 0.4 * _unsaid(form, passage)
-        )
+        filled = sum(min(p.fit + 2, 6) / 6 if p.value.kind != "whole" else -0.5 for p in rows[0].values())
+        unsaid = set(stems(form.tool.name)) - WEAK - {"search", "list"} - passage.meant
+        score = sum(matched.values()) + filled - 0.7 * len(form.missing(rows[0])) - 0.4 * len(unsaid)
         reads_only = form.tool.name.startswith(tuple(ASKING.split()))  # the safer of two equal tools
         return Step(form, passage, matched, rows, score + 0.3 * reads_only)
 
-    def best(self, passage: Passage) -> Step | None:
+    def shortlist(self, passage: Passage) -> list[Step]:
         evidence = {form: sum(self.matches(form, passage).values()) for form in self.worth}
         likely = sorted((f for f in evidence if evidence[f] >= ENOUGH), key=lambda form: -evidence[form])
-        steps = [self.step(form, passage) for form in likely[:SHORTLIST]]
-        return max(filter(self._explains, steps), key=lambda step: step.score, default=None)
+        return [self.step(form, passage) for form in likely[:SHORTLIST]]
 
-    def _explains(self, step: Step) -> bool:
-        """A chance word in common is not enough when the rest of the question is about something else."""
-        picks = [pick for row in step.rows for pick in row.values()]
-        evidence, text = sum(step.matched.values()), _said(step.passage)
-        if any(pick.value.kind == "whole" for pick in picks):
-            return evidence >= 1.5
-        firm = any(pick.value.kind not in ("phrase", "stretch") for pick in picks)
-        # To mention a thing is not to ask for a change to it, and one change is not another.
+    def signs(self, step: Step) -> Signs:
+        evidence = sum(step.matched.values())
+        return signs_of_wanting(step.form, step.passage, step.rows, evidence, self.worth[step.form])
+
+    def best(self, passage: Passage) -> Step | None:
+        steps = [s for s in self.shortlist(passage) if self.is_safe(s) and weigh(self.signs(s), WANTED) > 0]
+        return max(steps, key=lambda step: step.score, default=None)
+
+    def is_safe(self, step: Step) -> bool:
+        """To mention a thing is not to ask for a change to it, and one change is not another."""
         verb = next(iter(stems(step.form.tool.name)), "")
-        if verb in CHANGES - _meant(step.passage) and (ENQUIRY.match(text) or not firm or verb in DESTROYS):
+        if verb in CHANGES and step.passage.word(0) == "should":
             return False
-        if step.passage.tokens[0].stem in DESTROYS - self.worth[step.form].keys():
+        if verb in CHANGES - step.passage.meant and (verb in DESTROYS or ENQUIRY.match(step.passage.said)):
             return False
-        chat = REMARK.match(text) or (not firm and GENERAL.match(text))
-        used = {index for pick in picks if not chat for index in pick.value.span}
-        left = {token.stem for index, token in enumerate(step.passage.tokens) if index not in used}
-        unknown = len(left.difference(self.sharing, WEAK, [""]))
-        doubt = 0.85 * min(unknown, 4) + 0.3 * _unsaid(step.form, step.passage)
-        return evidence + (-3 if chat else 1.2 if firm else -0.4) >= ENOUGH + doubt
+        return step.passage.tokens[0].stem not in DESTROYS - self.worth[step.form].keys()
 
     def plan(self, question: Passage) -> list[Step]:
         """A clause starts a new step when it asks for another tool, in words that the last one lacks."""
@@ -142,11 +106,8 @@ class Toolbox:
         starts: list[tuple[int, Step]] = []
         for start, end in pairwise(cuts if len(self.forms) > 1 else []):
             step = self.best(Passage(question.text, tokens[start:end]))
-            if (
-                step
-                and not SCENE.match(_said(step.passage))
-                and (not starts or self._differs(step, starts[-1][1]))
-            ):
+            worded = any(token.stem for token in tokens[start:end])  # a bare ID goes on a list
+            if step and worded and (not starts or self._differs(step, starts[-1][1])):
                 starts.append((start if starts else 0, step))
         if len(starts) < 2:
             return self._chained(whole) if (whole := self.best(question)) else []

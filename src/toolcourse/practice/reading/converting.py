@@ -29,6 +29,8 @@ def convert(value: Value, slot: Slot) -> Any:
         return None
     if value.kind == "date":
         return as_date(value.text, f"{slot.schema.get('format', '')} {slot.description}")
+    if value.kind == "formula" and "x" in value.text:  # algebra is written as Python writes powers
+        return value.text.replace("^", "**")
     if value.kind == "time" and re.search("HH:MM|24", slot.description, re.IGNORECASE):
         return as_date(value.text, "HH:MM")
     return like_example(value.text, slot.id_examples) if value.kind in ("number", "code") else value.text
@@ -45,6 +47,8 @@ def _as_literal(text: str, slot: Slot) -> Any:
 
 
 def as_number(text: str) -> int | float | None:
+    if short := re.fullmatch(r"[$€£]([\d.]+)([km])", text):  # "$5k"
+        text = short[1] + {"k": "e3", "m": "e6"}[short[2]]
     digits = re.sub(r"[$€£,]|(?<=\d)(st|nd|rd|th)$", "", text.replace("−", "-"))
     if not re.fullmatch(r"-?(\d{1,100}|\d{0,100}\.\d+)(e[-+]?\d\d?)?", digits):
         return None

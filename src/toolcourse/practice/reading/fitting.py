@@ -1,50 +1,50 @@
-"""Step 4: judge how well a value fits a slot, by its kind and by the words around it."""
+"""Step 4: list the signs that a value belongs in a slot. `weights.FIT` says what each sign is worth."""
 
-import re
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import Any
 
 from toolcourse.practice.reading.converting import convert, shape
 from toolcourse.practice.reading.slots import Form, Slot
 from toolcourse.practice.reading.values import Value, find_options, find_values
+from toolcourse.practice.reading.weights import FIT
 from toolcourse.practice.reading.words import (
     BREAKS,
-    FILLERS,
     PREPOSITIONS,
     ROLES,
     WEAK,
     Passage,
+    Token,
     listed,
     stem,
     stems,
-    synonyms,
 )
 
-REQUIRED_FIT, OPTIONAL_FIT = 1.0, 2.4  # an optional slot is filled only on a clear sign
-# For each sort of text slot, how well each kind of value suits it before the words around it are read.
-SUITS: dict[str, dict[str, float]] = {
-    "date": {"date": 3, "quote": 2, "name": 0.3, "number": -0.5, "code": 0.5},
-    "time": {"time": 3, "date": 1.5, "quote": 2, "name": 0.3, "number": -1, "phrase": -1.5},
-    "address": {"address": 3.5, "quote": 2.3, "name": 1, "code": 1, "phrase": -1, "tail": 1},
-    "code": {"code": 3, "quote": 2.3, "number": 1.5, "address": 0.5, "phrase": -1.5},
-    "formula": {"formula": 5, "quote": 3, "tail": 3},
-    "query": {"tail": 5, "quote": 4, "whole": 3, "stretch": 2, "name": 1.5, "code": 1},
-    "prose": {"tail": 5, "quote": 3.5, "stretch": 1.9, "name": 1.5, "phrase": 0.8, "code": 1, "address": 1},
-    "proper": {"quote": 2.3, "name": 1.8, "code": 0.8, "address": 1.2, "tail": 1.3, "phrase": -0.8},
-    "other": {
-        "quote": 2.3,
-        "name": 1.8,
-        "code": 1.4,
-        "address": 1.2,
-        "tail": 1.3,
-        "phrase": 1,
-        "number": 0,
-        "date": 1,
-        "time": 1,
-    },
+Signs = dict[str, float]  # how far each sign holds, mostly from 0 to 1
+
+# For each sort of slot: the kinds of value that it wants, and those that it can make do with.
+TAKES = {
+    "number": ("number", "quote"),
+    "date": ("date", "quote name number code"),
+    "time": ("time", "date quote name number"),
+    "address": ("address", "quote name code phrase tail"),
+    "code": ("code", "quote number name address"),
+    "formula": ("formula", "quote tail"),
+    "query": ("tail quote whole", "stretch name code"),
+    "prose": ("tail quote", "stretch name phrase code address"),
+    "place": ("quote name", "pair phrase"),
+    "proper": ("quote name", "pair code address tail phrase"),
+    "other": ("quote", "name pair code address tail phrase number date time formula"),
 }
+UNITS = {"percent": "percent rate", "money": "amount price cost total value payment", "year": "year"}
+BEFORE_VERBS = listed("i you we he she they who that will can should")
+GENERAL = listed("""next last first best most more main good way kind type name names amount list set go going made
+    held found different same certain available possible""")
 DENIALS = listed("no not without don't never exclude excluding except off disable false non")
-FRACTION = re.compile(r"decimal|fraction|\b0 ?(to|and|-) ?1\b|\b0\.\d")
+
+
+def weigh(signs: Signs, weights: dict[str, float]) -> float:
+    return sum(weights.get(sign, 0) * degree for sign, degree in signs.items())
 
 
 @dataclass(frozen=True)
@@ -52,158 +52,135 @@ class Pick:
     content: Any
     source: str  # where it came from, in words
     value: Value = Value("remembered", 0, -1, "")
-    fit: float = 0
+    signs: Signs = field(default_factory=dict)
+    fit: float = 0  # the signs, weighed
+    cued: bool = False  # whether a word beside it points at the slot
+
+    @property
+    def clear(self) -> bool:
+        """Whether more speaks for the value than that it is a number or a word."""
+        evident = self.value.kind in ("option", "code", "address", "date", "time", "quote")
+        return self.fit > 0 and (self.cued or evident or bool(self.signs.get("the unit that the slot wants")))
 
 
 class Judge:
     def __init__(self, form: Form, passage: Passage, origin: str = "the question") -> None:
         self.form, self.passage, self.origin = form, passage, origin
         self.values = find_values(passage, form)
+        self.in_digits = sum(t.kind == "number" and t.text[-1].isdigit() for t in passage.tokens)
 
     def offers(self, slot: Slot) -> list[Pick]:
         """Every value that the slot could hold, however badly it fits, in the order of the text."""
         if slot.type == "boolean":
-            return self._switch(slot)
+            return list(self._switches(slot))
         values = list(find_options(self.passage, slot.options or slot.examples))
         picks = []
         for value in values if slot.options else values + self.values:
-            if (content := convert(value, slot)) is None:
+            if (content := convert(value, slot)) is None or not (signs := self._kind(slot, value, content)):
                 continue
-            cue, word = self._cue(slot, value)
-            fit = cue + (self._suits_number if type(content) in (int, float) else self._suits)(
-                slot, value, content
-            )
+            cues = sorted(self._cues(slot, value), key=lambda cue: cue[1])  # the strongest of a sign stays
+            signs |= {sign: degree for sign, degree, _ in cues}
+            word = max(cues, key=lambda cue: FIT.get(cue[0], 0) * cue[1])[2] if cues else ""
             source = f"from {self.origin}" + (f", beside '{word}'" if word else "")
-            if value.unit == "percent" and _takes_fraction(slot):
+            if value.unit == "percent" and type(content) in (int, float) and slot.takes_fraction:
                 content = round(content / 100, 12)
                 source += f" (written there as '{value.text}%')"
-            elif (
-                value.kind in ("code", "date", "number")
-                and isinstance(content, str)
-                and content != value.text
-            ):
+            elif value.kind in ("code", "date", "number") and type(content) is str and content != value.text:
                 source += f" (written there as '{value.text}')"
-            picks.append(Pick(content, source, value, fit))
-        # "Subtract 2 from 9" names its numbers backwards.
-        backwards = "from" if stem("subtract") in self.form.known else None
-        return sorted(picks, key=lambda pick: (pick.value.lead != backwards, pick.value.first))
+            picks.append(Pick(content, source, value, signs, weigh(signs, FIT), bool(word)))
+        return sorted(picks, key=lambda pick: pick.value.first)
 
-    def _suits_number(self, slot: Slot, value: Value, number: float) -> float:
+    def _kind(self, slot: Slot, value: Value, content: Any) -> Signs:
+        """What the value itself shows. There are no signs if the slot cannot take its kind."""
+        sort = "number" if type(content) in (int, float) else slot.sort
+        wanted, bearable = TAKES[sort]
+        signs: Signs = {"the slot is optional": not slot.required}
         if value.kind == "option":
-            return 2
-        fit = (
-            1.7 if slot.schema.get("minimum", number) <= number <= slot.schema.get("maximum", number) else 1.5
-        )
-        if value.unit == "percent":
-            fit += 1.5 if slot.mentions("percent rate") else -0.3
-        elif slot.means("percent") or (value.unit == "money" and slot.type == "integer"):
-            fit -= 0.2
-        if value.unit == "money" and slot.means("amount price cost total value payment"):
-            fit += 0.8
-        if value.unit == "year":
-            fit += 1.5 if slot.mentions("year") and not slot.name.endswith("s") else -0.1
-        if slot.means("limit count top quantity number num") and self._counts(value):
-            fit += 1
-        searching = any(other.sort == "query" for other in self.form.slots)  # its numbers belong to the query
-        if not (slot.required or slot.description or searching or value.unit == "year"):
-            fit += 0.75  # with nothing else to go by, a spare number goes to a spare slot
-        # "The two sides are 3 and 4": a number in words gives way to numbers in digits.
-        digits = sum(token.kind == "number" and token.text[-1].isdigit() for token in self.passage.tokens)
+            return signs | {"one of the slot's options" if slot.options else "one of the slot's examples": 1}
+        shown = shape(str(content)) in map(shape, slot.id_examples) or slot.allows(str(content))
+        if value.kind == "literal" or (shown and value.kind in ("code", "quote", "number")):
+            return signs | {"the kind that the slot wants": 1, "shaped as the schema shows": 1}
+        if value.kind not in f"{wanted} {bearable}".split():
+            return {}
+        signs |= {"the kind that the slot wants": value.kind in wanted.split(), f"any {value.kind}": 1}
+        if sort == "number":
+            return signs | self._number(slot, value, content)
+        return signs | {f"{value.kind} in {sort} slot": 1} | self._wording(slot, value)
+
+    def _wording(self, slot: Slot, value: Value) -> Signs:
+        passage, known = self.passage, self.form.known
+        tokens = passage.tokens[value.first : value.last + 1]
+        words = {token.stem for token in tokens}
+        before, after = passage.word(value.first - 1), passage.word(value.last + 1)
+        loose = value.kind == "phrase"
+        return {
+            "a name that holds the slot's name": value.kind == "name" and bool(words & slot.words),
+            "a name made of the tool's words": value.kind == "name" and words <= known,
+            "starts with a word of the tool's": value.kind != "quote" and tokens[0].stem in known,
+            "stands before a word of the tool's": loose and stem(after) in known,
+            "starts with a general word": loose and tokens[0].word in GENERAL,
+            "holds a verb's ending": loose and any(token.word.endswith(("ed", "ly")) for token in tokens),
+            "stands where a verb would": before in BEFORE_VERBS or (loose and after in ("a", "an", "the")),
+            "starts a sentence": value.kind != "whole" and before in ("", ".", "?"),
+            "words typed without capitals": loose and passage.careless,
+            "a place with its region": value.kind == "pair" and slot.means("location address"),
+            "goes on a list, for an optional slot": not slot.required and before in (",", "and"),
+            "words after a preposition": value.lead in PREPOSITIONS,
+            "words after a number": value.lead[-1:].isdigit() and not slot.required,
+        }
+
+    def _number(self, slot: Slot, value: Value, number: float) -> Signs:
+        suits = bool(value.unit) and slot.mentions(UNITS[value.unit]) and slot.name != "years"
+        after, known = self.passage.tokens[value.last + 1 : value.last + 3], self.form.known
+        counts = not value.unit and any(t.stem and (t.word[-1] == "s" or t.stem in known) for t in after)
+        beside = self.passage.tokens[max(value.first - 1, 0) : value.last + 2]
+        low, high = slot.schema.get("minimum", number), slot.schema.get("maximum", number)
+        in_words = self.passage.tokens[value.first].text.isalpha()
         needed = sum(other.required and other.type in ("integer", "number") for other in self.form.slots)
-        if self.passage.tokens[value.first].text.isalpha() and digits >= max(needed, 1):
-            fit -= 2 if self.passage.word(value.first - 1) in ("the", "between", "other", "these") else 0.8
-        return fit
+        bare = not (slot.required or slot.description)
+        searches = any(other.sort == "query" for other in self.form.slots)  # its numbers belong to the query
+        return {
+            "the unit that the slot wants": suits,
+            "counts things, as the slot does": counts and slot.means("limit count top quantity number num"),
+            "in words, with enough others in digits": in_words and self.in_digits >= max(needed, 1),
+            "beside an operator": any(token.kind == "operator" for token in beside),
+            "out of range": not low <= number <= high,
+            "a number for an optional slot": not slot.required,
+            "a bare number for a bare slot": bare and not (value.unit or searches),
+        }
 
-    def _counts(self, value: Value) -> bool:
-        """Whether the number counts things: "3 books"."""
-        following = self.passage.tokens[value.last + 1 : value.last + 3]
-        return not value.unit and any(
-            t.stem and t.word[-1] == "s" or t.stem in self.form.known for t in following
-        )
-
-    def _suits(self, slot: Slot, value: Value, content: Any) -> float:
-        if value.kind in ("option", "literal"):
-            return 4 if slot.options or value.kind == "literal" else 3
-        if shape(content) in map(shape, slot.id_examples) or _matches(slot.schema.get("pattern"), content):
-            return 4 if value.kind in ("code", "quote") else 2
-        text = self.passage.text
-        careless = (
-            text[:1].islower() or text.isupper() or (text[1:].islower() and value.lead in ("of", "for"))
-        )
-        if value.kind == "phrase" and slot.sort == "proper" and careless:
-            return 1  # someone who types no capitals writes names without them
-        if value.kind == "name" and ", " in value.text:
-            alone = not any(other.means("state country") for other in self.form.slots)
-            return -9 if not (alone and slot.means("location address")) else 3.1 if slot.examples else 1.9
-        if value.kind == "name" and slot.sort == "code":
-            return 1.2 if value.text.isupper() else -1.2
-        return SUITS[slot.sort].get(value.kind, -9)
-
-    def _cue(self, slot: Slot, value: Value) -> tuple[float, str]:
-        """How strongly the neighbouring words point at the slot, and the word that does so most."""
-        tokens, signs = self.passage.tokens, [(0.0, "")]
-        if value.kind == "name" and all(tokens[index].stem in self.form.known for index in value.span):
-            return -1, ""
-        if value.kind == "name":  # "Premier League" says itself that it is a league
-            signs += [(2.0, tokens[index].text) for index in value.span if tokens[index].stem in slot.words]
-        unit = self.passage.word(value.last + 1)
-        if (
-            value.kind == "number"
-            and unit not in FILLERS
-            and unit in re.findall(r"[\w/^]+", slot.description.lower())
-        ):
-            signs.append((1.0, unit))
-        for start, step in ((value.first - 1, -1), (value.last + 1, 1)):
-            weight = 1.0
-            for index in range(start, start + 6 * step, step):
-                token = tokens[index] if 0 <= index < len(tokens) else None
-                if not token or token.word in BREAKS or token.kind not in ("word", "mark", "operator"):
-                    break
-                if step == -1 and value.kind == "number" and index and tokens[index - 1].kind == "number":
-                    break  # "3 nights for 2": the word belongs to the other number
-                sharing = self.form.sharing.get(token.stem, 1)
-                if not slot.words.isdisjoint(synonyms(token.stem)) or token.word == slot.name.lower() != "a":
-                    signs.append((2.4 * weight / sharing**0.3, token.text))
+    def _cues(self, slot: Slot, value: Value) -> Iterator[tuple[str, float, str]]:
+        """Words around the value that point at the slot: each sign, its degree, and the word."""
+        for side, step in (("before", -1), ("after", 1)):
+            for token, nearness in self._neighbours(value, step):
+                degree = nearness / self.form.sharing.get(token.stem, 1) ** 0.5
+                if slot.is_called(token):
+                    yield f"the slot's name {side} it", degree, token.text
                 elif token.stem in slot.about and token.stem not in WEAK:
-                    signs.append((1.4 * weight / (sharing + (token.stem in self.form.known)), token.text))
-                if token.kind == "word":
-                    weight *= 0.5 if token.stem else 0.4 if step == 1 else 0.95
-        # "5 km in miles" converts from the word after the number.
-        lead = "from" if value.lead[-1:].isdigit() and slot.type == "string" else value.lead
+                    yield f"a word of the slot's description {side} it", degree, token.text
         role = ROLES.get(value.lead, "")
-        if lead in slot.name.lower().split("_")[:-1] or slot.means(role):
-            signs.append((2.1, value.lead))
-        elif value.kind == "name" and any(other.means(role) for other in self.form.slots):
-            signs.append((-1.4, ""))  # the preposition points at another slot
-        elif value.lead in PREPOSITIONS and value.kind in ("name", "phrase", "code"):
-            signs.append((0.9 if slot.mentions(role) else 0.3 * (value.kind != "name"), ""))
-        strongest, word = max(signs)
-        return strongest + 0.5 * (sum(strength for strength, _ in signs) - strongest), word
+        if value.lead in slot.name.lower().split("_")[:-1] or slot.means(role):
+            yield "a preposition that suits the slot's name", 1, value.lead
 
-    def _switch(self, slot: Slot) -> list[Pick]:
+    def _neighbours(self, value: Value, step: int) -> Iterator[tuple[Token, float]]:
+        """The words on one side, up to a break or another value. Each word in between weakens the next."""
+        tokens, nearness = self.passage.tokens, 1.0
+        start = value.last + 1 if step > 0 else value.first - 1
+        for index in range(start, start + 6 * step, step):
+            token = tokens[index] if 0 <= index < len(tokens) else None
+            if not token or token.word in BREAKS or token.kind not in ("word", "mark", "operator"):
+                return
+            yield token, nearness
+            if token.kind == "word":
+                nearness *= 0.5 if token.stem else 0.4 if step > 0 else 0.95
+
+    def _switches(self, slot: Slot) -> Iterator[Pick]:
         """A boolean is true if the text mentions it, unless a word beside it denies it."""
         own = slot.words - {*stems(self.form.tool.name), *WEAK, stem("include")} or slot.words
-        picks = []
         for index, token in enumerate(self.passage.tokens):
             if token.stem in own or (slot.required and token.word in ("on", "off", "true", "false")):
                 around = {self.passage.word(index + offset) for offset in (-3, -2, -1, 0)}
                 around |= {self.passage.word(index + offset) for offset in (1, 2)} & {"off", "false"}
                 source = f"from {self.origin}, which mentions '{token.text}'"
-                mention = Value("switch", index, index, token.text)
-                picks.append(Pick(around.isdisjoint(DENIALS), source, mention, 3 if token.stem in own else 1))
-        return picks
-
-
-def _takes_fraction(slot: Slot) -> bool:
-    """Whether 5% is 0.05 here. It is for a rate whose description does not speak of percent."""
-    if slot.type != "number" or "maximum" in slot.schema:
-        return slot.schema.get("maximum") == 1
-    rate = "rate" in slot.description and not re.search("percent|%|100", slot.name + slot.description)
-    return rate or bool(FRACTION.search(slot.description))
-
-
-def _matches(pattern: str | None, text: str) -> bool:
-    try:
-        return bool(pattern and len(text) < 25 and re.search(pattern, text))
-    except re.error:  # JSON Schema's patterns are not all Python's
-        return False
+                mention, named = Value("switch", index, index, token.text), token.stem in own
+                yield Pick(around.isdisjoint(DENIALS), source, mention, fit=1 + 2 * named, cued=named)

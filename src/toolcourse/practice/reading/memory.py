@@ -8,7 +8,7 @@ from typing import Any
 
 from toolcourse.practice.conversation import Message
 from toolcourse.practice.reading.converting import as_number, convert
-from toolcourse.practice.reading.fitting import OPTIONAL_FIT, Judge, Pick
+from toolcourse.practice.reading.fitting import Judge, Pick
 from toolcourse.practice.reading.slots import Form, Slot
 from toolcourse.practice.reading.values import Value
 from toolcourse.practice.reading.words import Passage, stems, tokenize
@@ -56,7 +56,7 @@ def _from_result(form: Form, slot: Slot, text: str, tool: str) -> Pick | None:
     brief = len(text.split()) <= (1 if slot.sort in ("code", "address") else 3) and not re.search(
         "[:,]", text
     )
-    if bare or (brief and slot.words & set(stems(tool))):
+    if bare or (brief and not slot.options and slot.words & set(stems(tool))):
         return _as_pick(slot, text.strip(), origin)
     return _from_prose(form, slot, text, origin)
 
@@ -68,9 +68,7 @@ def _from_prose(form: Form, slot: Slot, text: str, origin: str) -> Pick | None:
         if p.value.kind not in ("whole", "tail", "literal")
     ]
     priced = slot.type == "number" and [pick for pick in offers if pick.value.unit == "money"]
-    clear = [pick for pick in offers if pick.fit >= OPTIONAL_FIT] or (
-        priced if priced and len(priced) == 1 else []
-    )
+    clear = [pick for pick in offers if pick.clear] or (priced if priced and len(priced) == 1 else [])
     pick = max(clear, key=lambda pick: pick.fit, default=None)
     return (
         replace(pick, content=[p.content for p in clear if p.fit == pick.fit]) if pick and slot.many else pick

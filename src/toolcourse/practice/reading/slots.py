@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Any
 
 from toolcourse.practice.conversation import Schema, Tool
-from toolcourse.practice.reading.words import stems, synonyms
+from toolcourse.practice.reading.words import Token, stems, synonyms
 
 MAX_DEPTH = 6
 MAX_SLOTS = 200
@@ -17,13 +17,14 @@ EXAMPLE_ID = re.compile(r"\b[A-Za-z]{1,12}(?:-[A-Z]{1,12}){0,3}[-_]?\d{2,}\b")
 
 # What a slot's name or format says about the sort of text that it takes. The first match counts.
 SORTS = {
-    "formula": "expression formula equation",
+    "formula": "expression formula equation function",
     "query": "query question",
     "date": "date day deadline",
     "code": "id code sku number reference",
     "time": "time hour",
     "address": "email url uri path file filename link address recipient",
-    "proper": "name city location country state language author artist person company origin destination",
+    "place": "city location country state origin destination",
+    "proper": "name language author artist person company",
     "prose": "text message content body note comment reason description topic keyword title task subject sentence",
 }
 
@@ -75,6 +76,26 @@ class Slot:
         hint = "email" if self.name == "to" else self.schema.get("format", "")
         named = stems(f"{self.path[-1]} {hint}")
         return next((sort for sort, words in SORTS.items() if set(named) & set(stems(words))), "other")
+
+    @cached_property
+    def takes_fraction(self) -> bool:
+        """Whether 5% is 0.05 here. It is for a rate whose description does not speak of percent."""
+        if self.type != "number" or "maximum" in self.schema:
+            return self.schema.get("maximum") == 1
+        rate = "rate" in self.description and not re.search("percent|%|100", self.name + self.description)
+        return rate or bool(re.search(r"decimal|fraction|\b0 ?(to|and|-) ?1\b|\b0\.\d", self.description))
+
+    def allows(self, text: str) -> bool:
+        """Whether the slot has a pattern, and the text matches it."""
+        try:
+            return (
+                "pattern" in self.schema and len(text) < 25 and bool(re.search(self.schema["pattern"], text))
+            )
+        except re.error:  # JSON Schema's patterns are not all Python's
+            return False
+
+    def is_called(self, token: Token) -> bool:
+        return not self.words.isdisjoint(synonyms(token.stem)) or token.word == self.name.lower() != "a"
 
     def means(self, words: str) -> bool:
         return not self.words.isdisjoint(stems(words))

@@ -133,7 +133,7 @@ class Turn:
             promised = set(stems(f"{form.tool.name} {form.tool.description}"))
             if lacking and lacking <= promised and not any(slot.words == lacking for slot in form.slots):
                 first = self.toolbox.step(form, self.question)
-                if first.complete and any(pick.fit >= 2 for pick in first.rows[0].values()):
+                if first.complete and any(pick.clear for pick in first.rows[0].values()):
                     return [first]
         return []
 
@@ -177,7 +177,7 @@ class Turn:
         slots, merged = step.form.slots, row | found
         if len(slots) == 2 and list(found) == slots[1:] and slots[0].type == slots[1].type != "string":
             given = row.get(slots[0])
-            if given and given.fit < 2 and given.value.lead != "from":
+            if given and not given.cued and given.value.lead != "from":
                 merged = {slots[0]: found[slots[1]], slots[1]: given}
         return merged
 
@@ -223,9 +223,23 @@ class Turn:
             if call.name in self.toolbox.forms and (repair := mend(call, result.text, self.question.text))
         ]
 
+    def _made_good(self, call: Call, result: Message) -> bool:
+        """Whether a failed call has since worked: as it was, mended, or as we would have made it."""
+        planned = [proposal.call for step in self.steps if step.complete for proposal in propose(step, [])]
+        redone = [call, *(new for old, new, _ in self.repairs if old == call)]
+        redone += [other for other in planned if other.name == call.name and call not in planned]
+        later = [
+            replace(c, id="") for message in self.since[self.since.index(result) :] for c in message.calls
+        ]
+        return any(other in later and other in self.successes for other in redone)
+
     def answer(self) -> str:
-        """Quote every result, and own up to any value that was changed and any step left undone."""
-        lines = [wording.quoted(call, result) for call, result in self.attempts]
+        """Quote the results, bar errors made good, and own up to any changed value and any step left undone."""
+        lines = [
+            wording.quoted(call, result)
+            for call, result in self.attempts
+            if not (failed(result) and self._made_good(call, result))
+        ]
         lines += [wording.changed(changes) for _, mended, changes in self.repairs if mended in self.tried]
         undone = [
             s for s in self.steps if not s.complete and all(s.form.tool.name != c.name for c in self.tried)

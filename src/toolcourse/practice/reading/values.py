@@ -30,7 +30,7 @@ PADDING = PREPOSITIONS | listed("a an the this that my me some is are and or ple
 
 @dataclass(frozen=True)
 class Value:
-    kind: str  # a token's kind, or name, phrase, stretch, tail, whole, formula, option
+    kind: str  # a token's kind, or name, pair, phrase, stretch, tail, whole, formula, option
     first: int  # token positions
     last: int
     text: str
@@ -40,6 +40,10 @@ class Value:
     @property
     def span(self) -> range:
         return range(self.first, self.last + 1)
+
+    def is_like(self, other: "Value") -> bool:
+        kinds = {self.kind, other.kind}
+        return len(kinds) == 1 or ("option" in kinds and kinds <= {"option", "name", "phrase", "quote"})
 
 
 def _value(passage: Passage, kind: str, first: int, last: int) -> Value:
@@ -76,7 +80,7 @@ def find_values(passage: Passage, form: Form) -> list[Value]:
 def _names(passage: Passage, form: Form) -> Iterator[Value]:
     """Runs of capitalised words, such as "Rio de Janeiro", with a model number if no slot wants one."""
     tokens, known = passage.tokens, form.known
-    shouted = passage.text.isupper() and len(tokens) > 3
+    shouted = passage.text.isupper() and len(tokens) > 2
     numbered = not any(slot.type != "string" or slot.sort in ("code", "date") for slot in form.slots)
 
     def capital(index: int) -> bool:
@@ -97,19 +101,16 @@ def _names(passage: Passage, form: Form) -> Iterator[Value]:
     runs: list[list[int]] = []
     for index in filter(capital, range(len(tokens))):
         gap = [token.word for token in tokens[runs[-1][-1] + 1 : index][:3]] if runs else ["."]
-        possessive = runs and tokens[runs[-1][-1]].text.endswith(("'s", "’s")) and gap
-        if INSIDE_NAMES.issuperset(gap) and gap not in (["in"], ["to"]) and len(gap) < 3 and not possessive:
+        if INSIDE_NAMES.issuperset(gap) and gap not in (["in"], ["to"]) and len(gap) < 3:
             runs[-1].append(index)
         else:
             runs.append([index])
-    name = Value("name", -9, -9, "")
     for run, following in zip(runs, [*runs[1:], None], strict=False):
-        before, name = name, _value(passage, "name", run[0], run[-1])
-        if name.lead == "and" and name.first == before.last + 2 and before.lead != "between":
-            name = replace(name, lead=before.lead)  # "in Oslo and Lima"
-        yield name
+        yield _value(passage, "name", run[0], run[-1])
+        if run[1:2] == [run[0] + 1] and tokens[run[0]].stem in known:
+            yield _value(passage, "name", run[1], run[-1])  # "Planet Mars", for a tool about planets
         if following and following[0] == run[-1] + 2 and passage.word(run[-1] + 1) == ",":
-            yield _value(passage, "name", run[0], following[-1])  # "Portland, Oregon"
+            yield _value(passage, "pair", run[0], following[-1])  # "Portland, Oregon"
 
 
 def _phrases(passage: Passage, free: set[int]) -> Iterator[Value]:

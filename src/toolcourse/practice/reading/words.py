@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from snowballstemmer import stemmer  # type: ignore[import-untyped]
 from text_to_num import alpha2digit  # type: ignore[import-untyped]
@@ -25,7 +25,7 @@ FILLERS = (PREPOSITIONS | POINTERS) | listed(
 # Words that ask for something without saying what are never values, and like vague words are weak evidence.
 ASKING = """get got find look lookup check show tell give fetch retrieve calculate compute know see use make
     provide determine current latest information info detail exactly"""
-VAGUE = "specific specified data tool thing stuff function result value number one two new user work"
+VAGUE = "specific specified data tool thing stuff function result value number one two new work"
 SYNONYMS = """delete remove|stop pause|start begin|change update edit|finish complete|price cost|average avg
     |height high tall|width wide|length long|weight weigh|age old|minute min|maximum max|temperature temp"""
 BREAKS = listed(", ; . ? ! and or then but") | {"\n"}
@@ -60,20 +60,22 @@ MONTH = (
     r"(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b"
 )
 DAY = r"\d\d?(?:st|nd|rd|th)?\b"
+TERM = r"(?:\d*[xy](?:(?:\^|\*\*)\d)?|\d+)"  # of a polynomial
 TOKEN = re.compile(
     rf"""(?P<quote>(?<!\w)(?:"[^"]+"|“[^“”]+”|«[^«»]+»|„[^„“]+“|`[^`]+`
         |['‘](?:[^'‘’]|(?<=\w)['’](?=\w))+['’](?!\w)))
-    |(?P<date>\d{{4}}-\d\d-\d\d(?:T[\d:]+)?|\d\d?/\d\d?/\d{{4}}|(?:today|tomorrow|yesterday)\b(?!['’])
+    |(?P<date>\d{{4}}[-/]\d\d[-/]\d\d(?:T[\d:]+)?|\d\d?/\d\d?/\d{{4}}|(?:today|tomorrow|yesterday)\b(?!['’])
         |(?:(?:next|last|this)\ )?(?:mon|tues|wednes|thurs|fri|satur|sun)day\b
         |(?:next|last|this)\ (?:weekend|week|month|year)\b
         |(?:{MONTH}\.?\ {DAY}|{DAY}\ (?:of\ )?{MONTH})(?:,?\ \d{{4}}\b)?)
     |(?P<literal>\[(?:[^\[\]]|\[[^\[\]]*\])+\]|\{{[^{{}}]+\}})
+    |(?P<formula>(?=-?\d{{0,9}}[xy](?:\^|\*\*))-?{TERM}(?:\ ?[-+]\ ?{TERM}){{0,9}})
     |(?P<time>\d\d?(?::\d\d)?\ ?[ap]m\b|\d\d?:\d\d\b)
     |(?P<address>https?://\S*[\w/]|[\w.+-]{{1,64}}@[\w-]+(?:\.[\w-]+)+
         |(?:[a-z]:)?[\w./~-]{{0,200}}\w\.[a-z]\w+|\d{{1,3}}(?:\.\d+){{2,}}|(?<![\w)])[.~]{{0,2}}(?:/[\w.-]*\w){{2,}})
     |(?P<code>(?!(?<=\d)x\d)[a-z]{{1,12}}(?:[-_][a-z]{{1,12}}){{0,3}}[-_]?\d+(?:[-_]?[a-z\d])*
         |\d+(?:-\d+){{2,}}|\d{{3,4}}-\d{{4}}\b|\d{{1,9}}(?![xe]\d)[a-z]{{1,9}}\d[a-z\d]*)
-    |(?P<number>(?:(?<![\w)])[-−])?[$€£]?(?:\d{{1,3}}(?:,\d{{3}})+(?!\d)|\d+|(?<!\w)(?=\.\d))(?:\.\d+)?
+    |(?P<number>[$€£]\d[\d.]{{0,9}}[km]\b|(?:(?<![\w)])[-−])?[$€£]?(?:\d{{1,3}}(?:,\d{{3}})+(?!\d)|\d+|(?<!\w)(?=\.\d))(?:\.\d+)?
         (?:e[-+]?\d\d?\b)?(?:(?:st|nd|rd|th)\b)?)
     |(?P<word>(?<=\d)x(?=\d)|(?:[a-z]\.){{2,}}|(?-i:[A-Z]|St|Dr|Mr|Mrs|Ms)\.(?=\ (?-i:[A-Z]))
         |[a-z]{{1,3}}/[a-z]{{1,3}}\b(?:\^\d)?|[^\W\d]+(?:['’&][^\W\d]+)*)
@@ -100,6 +102,22 @@ class Passage:
 
     def word(self, index: int) -> str:
         return self.tokens[index].word if 0 <= index < len(self.tokens) else ""
+
+    @cached_property
+    def said(self) -> str:
+        text = " ".join(token.text for token in self.tokens[:60] if token.kind != "quote")
+        return text.lower().replace("’", "'").strip()
+
+    @cached_property
+    def meant(self) -> set[str]:
+        return {word for token in self.tokens for word in synonyms(token.stem)} | {
+            stem(token.word) for token in self.tokens if token.word == "squared"
+        }
+
+    @cached_property
+    def careless(self) -> bool:
+        """Whether capitals say nothing about names."""
+        return self.text[:1].islower() or self.text.isupper()
 
 
 @lru_cache(maxsize=20_000)
