@@ -20,6 +20,8 @@ SHORTLIST = 4  # how many tools get their arguments tried
 DESTROYS = frozenset(stems("cancel delete remove"))
 CHANGES = DESTROYS.union(stems("book close create send set update"))
 ENQUIRY = re.compile(r"(has|have|is|are|was|did|does|where|when|what|which|how|look|check|show|find)\b")
+# A clause that sets the scene asks for no tool of its own.
+SCENE = re.compile(r"(an?|my|there (is|are)|(i|we) (have|had|am|was|bought))\b.*\.$|if\b")
 
 
 @dataclass(frozen=True)
@@ -107,7 +109,8 @@ class Toolbox:
         for start, end in pairwise(cuts if len(self.forms) > 1 else []):
             step = self.best(Passage(question.text, tokens[start:end]))
             worded = any(token.stem for token in tokens[start:end])  # a bare ID goes on a list
-            if step and worded and (not starts or self._differs(step, starts[-1][1])):
+            asks = step and worded and not SCENE.match(step.passage.said)
+            if step and asks and (not starts or self._differs(step, starts[-1][1])):
                 starts.append((start if starts else 0, step))
         if len(starts) < 2:
             return self._chained(whole) if (whole := self.best(question)) else []
