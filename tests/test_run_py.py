@@ -16,7 +16,9 @@ from toolcourse_setup.installer import UV_VERSION, uv_variables
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="the stand-in for uv is a POSIX script")
 
-STAND_IN = """#!python
+# Both a shell script and Python: a shebang line cannot hold a path with spaces.
+STAND_IN = """#!/bin/sh
+"exec" "$TEST_PYTHON" "$0" "$@"
 import json, os, pathlib, sys
 with open("uv.log", "a") as log:
     print(json.dumps(sys.argv[1:]), file=log)
@@ -43,6 +45,7 @@ def clone(tmp_path, monkeypatch):
         wheel.writestr(f"{about}/METADATA", f"Metadata-Version: 2.1\nName: uv\nVersion: {UV_VERSION}\n")
         wheel.writestr(f"{about}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
         wheel.writestr(f"{about}/RECORD", "")
+    monkeypatch.setenv("TEST_PYTHON", sys.executable)
     monkeypatch.setenv("PIP_NO_INDEX", "1")
     monkeypatch.setenv("PIP_FIND_LINKS", tmp_path.as_uri())
     return folder
