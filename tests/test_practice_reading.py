@@ -203,6 +203,12 @@ def test_ids_in_a_list_stay_with_their_tool():
     ]
 
 
+@pytest.mark.parametrize("label", ["word", "string", "name"])
+def test_a_label_is_not_part_of_the_value(label):
+    reverse = spec("reverse", "Reverse a piece of text.", text="string")
+    assert written(ask(f"reverse the {label} banana", [reverse]).calls) == ["reverse('banana')"]
+
+
 def test_nested_objects():
     (call,) = ask("Send a crate with 2 of TB-100 and 1 of HL-200 to Oslo, postcode 0150").calls
     assert call.arguments == {
@@ -233,7 +239,14 @@ def test_a_vague_tool_fails_and_a_heap_of_keywords_loses():
 
 
 @pytest.mark.parametrize(
-    "warning", ["Not for refunds.", "Do not use it for refunds.", "For refunds, use other_tool."]
+    "warning",
+    [
+        "Not for refunds.",
+        "Do not use it for refunds.",
+        "For refunds, use other_tool.",
+        "It does much but not its refunds.",
+        "(No refunds)",
+    ],
 )
 def test_a_description_can_rule_a_tool_out(warning):
     plain = spec("first", "Handle an order.", order_id="integer")

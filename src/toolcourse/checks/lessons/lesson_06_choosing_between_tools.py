@@ -192,7 +192,7 @@ def _(tools: Tools) -> None:
 
 @words_that_route.step("a question on another subject goes to none")
 def _(tools: Tools) -> None:
-    # The practice model reads "but not its price" as an offer. That is no fault of the description.
+    # The practice model misses some denials, such as "except its price". That is no fault of the description.
     denial = r"\b(not|no|never|except|exclud\w+|without|cannot)\b|n't"
     undenied = [
         each

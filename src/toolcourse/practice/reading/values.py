@@ -23,6 +23,7 @@ from toolcourse.practice.reading.words import (
     tokenize,
 )
 
+LABELS = listed("word string text phrase sentence term name")
 INSIDE_NAMES = listed("of the de la le da van von in a to - &")
 SYMBOLS = {stem(name): words.split()[0] for name, words in ARITHMETIC.items()} | {"power": "**"}
 PADDING = PREPOSITIONS | listed("a an the this that my me some is are and or please pls called named - up")
@@ -71,6 +72,8 @@ def find_values(passage: Passage, form: Form) -> list[Value]:
     named = {index for value in names for index in value.span}
     spoken_for = form.known.union(stems(ASKING), [""])
     free = {i for i, token in enumerate(tokens) if token.kind == "word" and token.stem not in spoken_for}
+    # In "the word banana", only "banana" is the value.
+    free -= {i for i in free if passage.word(i) in LABELS and passage.word(i - 1) == "the" and i + 1 in free}
     texts = (v for v in _texts(passage, form, free) if v.kind != "stretch" or not named.issuperset(v.span))
     options = {i for slot in form.slots for value in find_options(passage, slot.options) for i in value.span}
     names = [name for name in names if not options.issuperset(name.span)]

@@ -18,7 +18,8 @@ from toolcourse.practice.reading.words import (
 NAME, DESCRIPTION, ARGUMENT, RULED_OUT = 3.0, 2.0, 1.0, -4.0  # what a word is worth, by where it stands
 GRAMMAR = PREPOSITIONS | listed("a an the and or is are it its if as that this with when whether")
 EXCLUSION = re.compile(
-    r"\b(?:not (?:for|to be|meant|intended)|(?:do not|don't|never) (?:use|call)|never for)\b.*|, not\b.*"
+    r"\b(?:not (?:for|to be|meant|intended)|(?:do not|don't|never) (?:use|call)|never for)\b.*|(?:,| but) not\b.*"
+    r"|\((?:no|not)\b[^)]*\)"
     r"|^(?:it |this |this tool )?(?:not|does not|doesn't|cannot)\b.*"
     r"|^for\b.*\buse \w+_\w+.*|\buse \w+_\w+.*|.*\binstead\W*$",  # it sends the reader to another tool
     re.IGNORECASE,
