@@ -14,6 +14,12 @@ def notify(text: str, tone: Tone) -> None:
         print(text)
         return
     # MathJax leaves <pre> alone, so prices in dollars stay text.
-    style = f"border-left:4px solid {_EDGES[tone]};margin:0;padding:4px 12px;white-space:pre-wrap"
-    html = f'<pre style="{style}">{escape(text, quote=False)}</pre>'
+    style = f"border-left:4px solid {_EDGES[tone]};margin:0;padding:4px 12px;white-space:pre-wrap;word-break:normal"
+    html = f'<pre style="{style}">{"".join(map(_line, text.splitlines()))}</pre>'
     ipython.display.display({"text/plain": text, "text/html": html}, raw=True)
+
+
+def _line(text: str) -> str:
+    """An indented line wraps under its own words, clear of the marks in the margin."""
+    hanging = ' style="padding-left:3.6em;text-indent:-3.6em"' if text.startswith(" ") else ""
+    return f"<div{hanging}>{escape(text or ' ', quote=False)}</div>"
