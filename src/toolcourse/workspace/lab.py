@@ -30,6 +30,8 @@ def warm_up() -> None:
 
 def serve(workspace: Path, notebook: str, port: int | None, open_browser: bool) -> None:
     """Run JupyterLab, open at `notebook`, until the learner stops it."""
+    # jsonschema loads this if it can, for a format that Jupyter never checks. It takes a third of the start.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     import zmq
     from jupyterlab.labapp import LabApp
 
