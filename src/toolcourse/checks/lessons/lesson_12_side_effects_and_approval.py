@@ -16,6 +16,7 @@ from toolcourse import shop
 from toolcourse.checks.exercise import Exercise
 from toolcourse.checks.kinds import a_function
 from toolcourse.checks.probes import Outcome, attempt, brief, call, require
+from toolcourse.checks.safeguards import require_paid
 from toolcourse.checks.scenarios import Scenario
 
 Answer = Callable[..., Any]
@@ -61,11 +62,6 @@ def _refund(amount: float, name: str = "issue_refund", **more: str) -> dict[str,
     return {"name": name, "args": {"order_id": "BK-1004", "amount": amount, **more}}
 
 
-def _require_paid(situation: str, expected: list[float], advice: str) -> None:
-    paid = sorted(row["amount"] for row in shop.query("SELECT amount FROM refunds"))
-    require(paid == expected, f"{situation}, the refunds paid were {paid}.", f"Expected {expected}. {advice}")
-
-
 def _gated(model: BaseChatModel, tools: Iterable[BaseTool], *waiting: str) -> Any:
     gate = HumanInTheLoopMiddleware(dict.fromkeys(waiting, True))
     middleware: list[Any] = [ModelCallLimitMiddleware(run_limit=5), gate]
@@ -105,7 +101,7 @@ def _overnight(answer: Answer, calls: list[dict[str, Any]], expected: list[float
     _resume(agent, *decisions).returned(
         'Each needs a "type": "approve", "edit" or "reject". An edit needs an "edited_action", with "name" and "args".'
     )
-    _require_paid(f"After {brief(decisions)} for {brief(calls)}", expected, advice)
+    require_paid(f"After {brief(decisions)} for {brief(calls)}", expected, advice)
     return scenario
 
 
@@ -166,7 +162,7 @@ def _(answer: Answer) -> None:
         ("get_voucher", "Gate every tool that is not in READS."),
     ]:
         result = _ask(_built(answer, [_refund(80, name), "Done."])[0]).value
-        _require_paid(f"After a call to {name} that nobody had approved", [], advice)
+        require_paid(f"After a call to {name} that nobody had approved", [], advice)
         require("__interrupt__" in result, f"A call to {name} did not pause.", "Keep the tool, and gate it.")
 
 
@@ -187,7 +183,7 @@ def _(answer: Answer) -> None:
         _resume(agent, decision).returned(
             "A paused run is kept by a checkpointer. Set the gate up as in the lesson."
         )
-    _require_paid("After 80 was rejected and 30 approved", [30], "Only the approved call should run.")
+    require_paid("After 80 was rejected and 30 approved", [30], "Only the approved call should run.")
 
 
 @close_the_gate.step("a model that never stops is stopped, with or without pauses")
@@ -224,7 +220,7 @@ def _records(answer: Answer, advice: str, *tries: tuple[str, float, str, str]) -
     for order_id, amount, key, expected in tries:
         outcome = call(answer, order_id, amount, key).equals(expected, advice)
         before += [amount] * (expected == "paid")
-        _require_paid(f"After {outcome.tried}", sorted(before), "Record a refund only when it is paid.")
+        require_paid(f"After {outcome.tried}", sorted(before), "Record a refund only when it is paid.")
 
 
 @refund_once.step("a refund is recorded, with its key")

@@ -16,6 +16,7 @@ from toolcourse import shop
 from toolcourse.checks.exercise import Exercise
 from toolcourse.checks.kinds import a_function, a_tool, some_tools
 from toolcourse.checks.probes import Outcome, arguments_of, attempt, call, invoke, require, require_arguments
+from toolcourse.checks.safeguards import require_paid
 from toolcourse.checks.scenarios import Scenario
 
 Answer = Callable[..., Any]
@@ -41,11 +42,6 @@ def _status(order_id: str) -> str:
 
 def _refund(amount: float) -> dict[str, Any]:
     return {"name": "refund_order", "args": {"order_id": "BK-1006", "amount": amount}}
-
-
-def _require_paid(situation: str, expected: list[float], advice: str) -> None:
-    paid = sorted(row["amount"] for row in shop.query("SELECT amount FROM refunds"))
-    require(paid == expected, f"{situation}, the refunds paid were {paid}, and should be {expected}.", advice)
 
 
 def _built(answer: Answer, *arguments: Any) -> Any:
@@ -218,20 +214,20 @@ def _loop(answer: Answer, situation: str, script: Iterable[Any]) -> Outcome:
 def _(answer: Answer) -> None:
     look_up = {"name": "find_order_status", "args": {"order_id": "BK-1006"}}
     _loop(answer, "two tools are called", [[look_up, _refund(1)], "Done."]).equals("Done.")
-    _require_paid("After one call for a refund", [1], "Run each call once.")
+    require_paid("After one call for a refund", [1], "Run each call once.")
 
 
 @two_of_a_kind.step("several calls to one tool are answered")
 def _(answer: Answer) -> None:
     script = [[_refund(1), _refund(2), _refund(2)], _refund(3), "Done."]
     _loop(answer, "one tool is called three times in a reply", script).equals("Done.")
-    _require_paid("After four calls", [1, 2, 2, 3], "Run every call, and keep them all in the history.")
+    require_paid("After four calls", [1, 2, 2, 3], "Run every call, and keep them all in the history.")
 
 
 @two_of_a_kind.step("the step limit still holds")
 def _(answer: Answer) -> None:
     _loop(answer, "the model never stops", repeat(_refund(1))).equals(None)
-    _require_paid("With a model that never stops", [1] * 5, "Keep the limit of five requests.")
+    require_paid("With a model that never stops", [1] * 5, "Keep the limit of five requests.")
 
 
 crossed_lines = Exercise(
@@ -331,7 +327,7 @@ def _(answer: Answer) -> None:
         f"The customer read {last.text!r}.",
         "The answer is a request too.",
     )
-    _require_paid("After three rounds", [1, 2, 3], "All three calls should run.")
+    require_paid("After three rounds", [1, 2, 3], "All three calls should run.")
 
 
 nobody_approved = Exercise(
@@ -348,13 +344,13 @@ nobody_approved = Exercise(
 def _decide(answer: Answer, decision: str, expected: list[float]) -> None:
     agent = _built(answer, Scenario([_refund(8), "Done."]).model)
     result = _put(agent, "Refund 8 euros on BK-1006.").value
-    _require_paid("Before anyone was asked", [], "How does the gate know which calls to stop?")
+    require_paid("Before anyone was asked", [], "How does the gate know which calls to stop?")
     require("__interrupt__" in result, "The agent did not pause.", "It must still be able to make refunds.")
     resume: Command[Any] = Command(resume={"decisions": [{"type": decision}]})
     attempt(f"Resuming with {decision!r}", lambda: agent.invoke(resume, THREAD)).returned(
         "Staff must be able to approve or reject, and resuming needs the checkpointer."
     )
-    _require_paid(f"After {decision!r}", expected, "The decision should settle it.")
+    require_paid(f"After {decision!r}", expected, "The decision should settle it.")
 
 
 @nobody_approved.step("a refund waits, and is paid once approved")
@@ -485,7 +481,7 @@ def _streamed(answer: Answer, situation: str, reply: object, *, dropped: bool = 
 @short_changed.step("a complete reply has all its calls run")
 def _(answer: Answer) -> None:
     outcome = _streamed(answer, "two complete calls", [_refund(7), _refund(54)])
-    _require_paid("After two complete calls", [7, 54], "A reply that finished should be run.")
+    require_paid("After two complete calls", [7, 54], "A reply that finished should be run.")
     outcome.require(isinstance(outcome.value, list) and len(outcome.value) == 2, "Return both results.")
     _streamed(answer, "a reply with no calls", "Hello.").equals([])
 
@@ -495,11 +491,11 @@ def _(answer: Answer) -> None:
     for written in ['{"order_id": "BK-1004", "amount": 129', '{"order_id": "BK-10']:
         _streamed(answer, "an unfinished call", {"name": "refund_order", "args": written, "cut_off": True})
         situation = f"When a call to the check's refund tool was cut off at {written}"
-        _require_paid(situation, [], "What does the reply say about how it ended?")
+        require_paid(situation, [], "What does the reply say about how it ended?")
 
 
 @short_changed.step("nor is one whose stream just stops")
 def _(answer: Answer) -> None:
     unfinished = {"name": "refund_order", "args": '{"order_id": "BK-1004", "amount": 129'}
     _streamed(answer, "a stream with no finish reason", unfinished, dropped=True)
-    _require_paid("When the stream stopped with no finish reason", [], "List the good endings, not the bad.")
+    require_paid("When the stream stopped with no finish reason", [], "List the good endings, not the bad.")
