@@ -1,6 +1,7 @@
 """The `toolcourse` command. A command imports what it needs only when it runs, so `--help` is instant."""
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 
@@ -16,6 +17,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     for group in (learning, linting, serving, teaching, authoring):
         group.add_commands(commands)
     options = parser.parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a learner's name must not crash a narrow terminal
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         return int(options.run(options) or 0)
     except (CourseError, OSError) as error:
