@@ -35,7 +35,7 @@ class CheckFailed(AssertionError):
 def check(slug: str, answer: object = ...) -> Verdict:
     """Try `answer` against the exercise `slug`, and say how it went."""
     verdict = judge(slug, answer)
-    if not verdict and os.environ.get("NBGRADER_EXECUTION"):
+    if not verdict and store.under_grader():
         raise CheckFailed(verdict)
     notify(str(verdict), _TONES[verdict.state])
     if verdict:

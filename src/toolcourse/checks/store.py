@@ -22,9 +22,8 @@ def find_workspace(start: Path) -> Path | None:
 
 def record_pass(slug: str) -> None:
     _passed_in_this_kernel.add(slug)
-    folder = _notebook_folder()
-    workspace = find_workspace(folder)
-    if workspace is None or _grading() or not folder.is_relative_to(workspace / "exercises"):
+    workspace = workspace_around()
+    if workspace is None or not _notebook_folder().is_relative_to(workspace / "exercises"):
         return
     try:
         (workspace / PASSES).mkdir(exist_ok=True)
@@ -43,10 +42,10 @@ def solved(workspace: Path | None = None) -> set[str]:
 
 def workspace_around() -> Path | None:
     """The workspace that this notebook is in. A grader sees none."""
-    return None if _grading() else find_workspace(_notebook_folder())
+    return None if under_grader() else find_workspace(_notebook_folder())
 
 
-def _grading() -> bool:
+def under_grader() -> bool:
     return bool(os.environ.get("NBGRADER_EXECUTION"))
 
 
