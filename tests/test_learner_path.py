@@ -3,6 +3,7 @@
 import json
 import shutil
 import sys
+from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 import httpx2
@@ -55,7 +56,27 @@ def choose(page, menu, item):
 
 
 def wait_for_kernel(page):
-    expect(newest(page).locator(".jp-Notebook-ExecutionIndicator")).to_have_attribute("data-status", "idle")
+    # The notebook's own indicator also says "idle" before there is a kernel. The status bar does not.
+    expect(newest(page).locator(".jp-Toolbar-kernelName")).to_contain_text("Python")
+    expect(page.locator("#jp-main-statusbar")).to_contain_text("| Idle")
+
+
+@contextmanager
+def kernel_held_back(page):
+    """A slow machine: the next notebook gets its kernel only after this block."""
+    held, holding = [], True
+
+    def gate(route):
+        if holding and route.request.method == "POST":
+            held.append(route)
+        else:
+            route.continue_()
+
+    page.route("**/api/sessions?*", gate)
+    yield
+    holding = False
+    for route in held:
+        route.continue_()
 
 
 def run_all(page):
@@ -94,8 +115,12 @@ def test_open_run_fail_hint_pass_and_see_progress(address, page, tmp_path):
     last_prompt = f"[{sum(cell.cell_type == 'code' for cell in cells)}]:"
     expect(page.locator(".jp-InputPrompt", has_text=last_prompt)).to_be_attached()
 
-    page.locator(f'a[href*="exercises/{lesson}"]').last.click()
-    expect(newest(page)).to_contain_text('check("first-tool"')
+    with kernel_held_back(page):  # JupyterLab drops a cell that is run this early, and must say so
+        page.locator(f'a[href*="exercises/{lesson}"]').last.click()
+        expect(newest(page)).to_contain_text('check("first-tool"')
+        choose(page, "Run", "Run All Cells")
+        expect(page.locator(".Toastify__toast")).to_contain_text("still initializing")
+        page.locator(".Toastify__toast .jp-Notification-Toast-Close").click()
 
     run_all(page)
     expect(output(page, "Not yet: first-tool")).to_be_visible()
