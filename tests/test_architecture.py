@@ -9,7 +9,7 @@ import toolcourse
 
 PACKAGE = Path(toolcourse.__file__).parent
 LAYERS = [
-    "errors loopback",
+    "errors kernel loopback",
     "course practice settings",
     "models",
     "display linter shop capstone",

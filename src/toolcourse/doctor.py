@@ -94,7 +94,9 @@ def _kernel() -> str:
     from jupyter_client.kernelspec import KernelSpecManager
     from jupyter_client.manager import KernelManager
 
-    manager = KernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
+    from toolcourse.kernel import only_this_python
+
+    manager = KernelManager(kernel_spec_manager=only_this_python(KernelSpecManager()))
     manager.start_kernel(stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     client = manager.blocking_client()
     try:

@@ -9,6 +9,7 @@ from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 from nbformat import NotebookNode
 
+from toolcourse.kernel import only_this_python
 from toolcourse.loopback import exempt_loopback_from_proxies
 
 _SETTINGS = re.compile(r"(TOOLCOURSE|OPENAI|ANTHROPIC|LANGSMITH|LANGCHAIN|NBGRADER|JPY)_|.*_API_KEY$")
@@ -24,9 +25,8 @@ def practice_environment() -> dict[str, str]:
 
 def execute(notebook: NotebookNode, *, timed: bool = False, **settings: str) -> None:
     """Fill in the outputs. An error in a cell that is not tagged `raises-exception` raises."""
-    # With no kernel folders, the only kernel is this Python.
     manager = AsyncKernelManager(
-        kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), transport_encryption="auto"
+        kernel_spec_manager=only_this_python(KernelSpecManager()), transport_encryption="auto"
     )
     client = NotebookClient(notebook, manager, timeout=300, record_timing=timed, coalesce_streams=True)
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from toolcourse.errors import CourseError
+from toolcourse.settings import WIRE_FORMATS
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
@@ -31,12 +32,14 @@ def practice_model(script: Iterable[Any] | None = None, *, wire: str = "chat") -
 
 def connect(provider: Provider, wire: str = "chat") -> BaseChatModel:
     """LangChain's real client for that format, sending to `provider`."""
+    if wire not in WIRE_FORMATS:
+        raise CourseError(
+            f"The practice model has no format {wire!r}. Use one of: {', '.join(WIRE_FORMATS)}."
+        )
     if wire == "anthropic":
         from langchain_anthropic import ChatAnthropic
 
         return ChatAnthropic(model_name="practice", **_options(provider, "anthropic"))
-    if wire not in ("chat", "responses"):
-        raise CourseError(f"The practice model has no format {wire!r}. Use chat, responses or anthropic.")
     from langchain_openai import ChatOpenAI
 
     return ChatOpenAI(

@@ -9,7 +9,7 @@ from pathlib import Path
 from toolcourse.errors import CourseError
 from toolcourse.settings import env_file, origins
 
-_PRACTICE_FORMATS = ("chat", "responses", "anthropic")
+WIRE_FORMATS = ("chat", "responses", "anthropic")
 _THIS_MACHINE = re.compile(r"https?://(localhost|127\.0\.0\.1|\[::1\])(:\d+)?(/|$)")
 
 
@@ -46,8 +46,9 @@ def model_choice(folder: Path | None = None) -> ModelChoice:
     provider = provider.lower()
     if provider == "practice":
         name = name.lower() or "chat"
-        if name not in _PRACTICE_FORMATS:
-            raise CourseError("Set TOOLCOURSE_MODEL to practice, practice:responses or practice:anthropic.")
+        if name not in WIRE_FORMATS:
+            choices = ", ".join(f"practice:{wire}" for wire in WIRE_FORMATS)
+            raise CourseError(f"Set TOOLCOURSE_MODEL to practice, or to one of {choices}.")
     elif not (provider and name):
         # The value stays out of the message: it may be a key on the wrong line.
         raise CourseError("TOOLCOURSE_MODEL needs a provider, a colon and a model's name, as in openai:NAME.")

@@ -35,6 +35,8 @@ def serve(workspace: Path, notebook: str, port: int | None, open_browser: bool) 
     import zmq
     from jupyterlab.labapp import LabApp
 
+    from toolcourse.kernel import only_this_python
+
     # For `!toolcourse` and `!pytest` in a cell, when the environment was not activated.
     os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", os.defpath)])
     state = workspace / MARKER.with_name("lab")
@@ -71,8 +73,7 @@ def serve(workspace: Path, notebook: str, port: int | None, open_browser: bool) 
         raise CourseError(
             "JupyterLab could not start, for the reason above. If the port is taken, choose another with --port."
         ) from error
-    # With no folder to search, the only kernel is this Python, whatever else is installed as `python3`.
-    server.kernel_spec_manager.kernel_dirs = []
+    only_this_python(server.kernel_spec_manager)
     server.contents_manager.hide_globs += [MARKER.parent.name, ".ipynb_checkpoints", ".gitignore"]
     # The browser is sent to this file, which holds the token. Ubuntu's browsers may not read ~/.local.
     server.browser_open_file = str(state / "open.html")
