@@ -1,7 +1,11 @@
+import os
+import subprocess
+import sys
+
 import pytest
 import requests
 
-from toolcourse import shop
+from toolcourse import course, shop
 from toolcourse.errors import CourseError
 
 
@@ -19,6 +23,12 @@ def test_changes_last_until_a_reset():
     assert shop.connect().execute("SELECT * FROM products WHERE sku = 'P-12'").fetchone()["stock"] == 1
     shop.reset()
     assert shop.query("SELECT stock FROM products WHERE sku = 'P-12'") == [{"stock": 18}]
+
+
+def test_nbval_leaves_no_copy_of_the_shop_behind(tmp_path):
+    command = [sys.executable, "-m", "pytest", "--nbval", course.notebook_path("solutions", "00_start_here")]
+    subprocess.run(command, cwd=course.ROOT, env=os.environ | {"TMPDIR": str(tmp_path)}, check=True)
+    assert not list(tmp_path.rglob("shop.db"))
 
 
 def test_an_open_transaction_gets_a_message_instead_of_a_hang():
