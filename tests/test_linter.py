@@ -223,6 +223,14 @@ def test_following_the_advice_silences_it(subject):
     [
         ("Get the rainfall for a town.", "Look up rainfall in a town.", True),
         ("Get the rainfall for a town.", "Get the current rainfall for a town.", True),
+        ("Look up product information.", "Check product information.", True),
+        ("Shows the rainfall for a town.", "Obtain the rainfall for a town.", True),
+        ("Use this tool to check rainfall.", "Retrieving the rainfall.", True),
+        ("Find and display the rainfall.", "Query the rainfall.", True),
+        ("Check the rainfall for a town.", "Read the current rainfall for a town.", True),
+        ("Check the rainfall for a town.", "Record the rainfall for a town.", False),
+        ("Get the rainfall for a town.", "Record the rainfall for a town.", False),
+        ("Get the views of a video.", "Look up a video.", False),
         ("Convert litres to gallons.", "Convert gallons to litres.", False),
         ("Add two numbers and return the answer.", "Divide two numbers and return the answer.", False),
         (
