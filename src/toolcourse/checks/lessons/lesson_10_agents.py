@@ -2,8 +2,10 @@ import json
 from collections.abc import Callable, Iterable, Iterator
 from itertools import repeat
 from typing import Any
+from unittest.mock import patch
 
-import langchain.agents  # noqa: F401  (loaded here, so that the import is not timed as the learner's code)
+from langchain.agents.middleware import tool_retry
+from langchain.agents.middleware._retry import calculate_delay
 from langchain_core.exceptions import ModelInvalidRequestError
 from langchain_core.messages import HumanMessage
 from langchain_core.tools import BaseTool, tool
@@ -131,11 +133,25 @@ leaky_retry = Exercise(
 def _run_agent(answer: Answer, scenario: Scenario, tools: list[BaseTool]) -> Outcome:
     built = call(answer, scenario.model, tools)
     built.require(hasattr(built.value, "invoke"), "Return the agent that create_agent makes.")
-    return attempt("Your agent", lambda: built.value.invoke({"messages": [HumanMessage(QUESTION)]}))
+    delays = []
+
+    def note_delay(retry: int, **settings: Any) -> float:
+        """In place of the wait, and without its random part."""
+        delays.append(calculate_delay(retry, **settings | {"jitter": False}))
+        return 0
+
+    with patch.object(tool_retry, "calculate_delay", note_delay):
+        outcome = attempt("Your agent", lambda: built.value.invoke({"messages": [HumanMessage(QUESTION)]}))
+    require(
+        max(delays, default=0) < 1,
+        f"Between runs, your agent would wait for {delays} seconds.",
+        "Each wait should be under a second. Keep initial_delay=0.001.",
+    )
+    return outcome
 
 
-def _require_runs(answer: Answer, faults: list[type[Exception]], times: int, advice: str) -> str:
-    """Demand that a tool with these faults is run so many times, and give what the model was told."""
+def _require_runs(answer: Answer, faults: list[type[Exception]], times: int, advice: str) -> None:
+    """Demand that a tool with these faults is run so many times, and that the model is told how the last run went."""
     runs: list[str] = []
     scenario = Scenario([LOOK_UP, "Done."])
     _require_discreet(_run_agent(answer, scenario, _tools(*faults, runs=runs)), scenario, "See on_failure.")
@@ -144,7 +160,11 @@ def _require_runs(answer: Answer, faults: list[type[Exception]], times: int, adv
         f"A tool that would raise {faults[0].__name__} {len(faults)} times in a row had {len(runs)} run(s).",
         f"Expected {times}. {advice}",
     )
-    return _told(scenario)
+    told = _told(scenario)
+    if times > len(faults):
+        require("delivered" in told, f"The model was told {told!r}.", "The last run worked. Send its result.")
+    else:
+        require("not working" in told, f"The model was told {told!r}.", "Let `report` word it, and log it.")
 
 
 @leaky_retry.step("a passing failure is retried, unseen by the model")
@@ -158,8 +178,8 @@ def _(answer: Answer) -> None:
 
 @leaky_retry.step("a lasting failure is tried 4 times, and gives nothing away")
 def _(answer: Answer) -> None:
-    told = _require_runs(answer, [ConnectionError] * 9, 4, "max_retries does not count the first run.")
-    require("not working" in told, f"The model was told {told!r}.", "Let `report` word it, and log it.")
+    for fault in (ConnectionError, TimeoutError):
+        _require_runs(answer, [fault] * 9, 4, "max_retries does not count the first run.")
 
 
 @leaky_retry.step("a bug is not retried")
