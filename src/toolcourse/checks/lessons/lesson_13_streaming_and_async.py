@@ -16,6 +16,7 @@ from toolcourse.checks.kinds import a_function, a_tool
 from toolcourse.checks.probes import Outcome, attempt, require
 from toolcourse.checks.safeguards import require_call_limit, require_error_without
 from toolcourse.checks.scenarios import Scenario
+from toolcourse.checks.timing import before_waiting, skipping_waits
 from toolcourse.shop import endpoints
 
 Answer = Callable[..., Any]
@@ -50,7 +51,7 @@ def _wait_for(answer: Answer, waits: list[float], seconds: float) -> tuple[Outco
     ]
     outcome = attempt(
         f"For calls that take {waits} seconds, with a limit of {seconds}, your function",
-        lambda: answer(calls, {"pause": pause}, seconds),
+        lambda: skipping_waits(answer(calls, {"pause": pause}, seconds)),
     )
     outcome.require(not isinstance(outcome.error, TimeoutError), "Give each call its own limit.")
     results = outcome.returned(
@@ -117,8 +118,12 @@ def _(answer: BaseTool) -> None:
 
 @stop_blocking.step("two calls can wait at the same time")
 def _(answer: BaseTool) -> None:
-    both_waiting, weather = threading.Barrier(2, timeout=2), endpoints.weather
-    met = []
+    both_waiting, weather = threading.Barrier(2, timeout=5), endpoints.weather
+    met, loop_thread = [], threading.current_thread()
+
+    def give_up_if_blocked(_connection: object) -> None:
+        if threading.current_thread() is loop_thread:
+            both_waiting.abort()
 
     def hold(city: str, key: str) -> endpoints.Answer:
         with suppress(threading.BrokenBarrierError):
@@ -128,13 +133,14 @@ def _(answer: BaseTool) -> None:
     async def two_calls() -> object:
         return await asyncio.gather(*(answer.ainvoke({"city": city}) for city in ["Paris", "Berlin"]))
 
-    with patch.object(endpoints, "weather", hold):
-        attempt("Asking about Paris and Berlin together", two_calls).returned()
+    with patch.object(endpoints, "weather", hold), before_waiting(give_up_if_blocked):
+        outcome = attempt("Asking about Paris and Berlin together", two_calls)
     require(
         met,
         "The service did not get the second request until it had answered the first.",
         "The tool still blocks while it waits. The request must be awaited.",
     )
+    outcome.returned()
 
 
 whole_calls = Exercise(

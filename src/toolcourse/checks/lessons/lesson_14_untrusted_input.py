@@ -1,6 +1,5 @@
 import logging
 import math
-import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -21,6 +20,7 @@ from toolcourse.checks.kinds import a_function, a_tool
 from toolcourse.checks.probes import attempt, describe_error, invoke, require
 from toolcourse.checks.safeguards import require_call_limit, require_error_without
 from toolcourse.checks.scenarios import Scenario
+from toolcourse.checks.timing import side_by_side
 
 Answer = Callable[..., Any]
 
@@ -256,10 +256,10 @@ def _(answer: Answer) -> None:
     query = shop.query
 
     def slow_query(*arguments: Any, **keywords: Any) -> Any:
-        time.sleep(0.03)  # so that the calls are sure to overlap
+        hold()
         return query(*arguments, **keywords)
 
-    with patch.object(shop, "query", slow_query):
+    with side_by_side(3) as hold, patch.object(shop, "query", slow_query):
         _converse(answer, "C-102", [[EMAIL] * 3, "Done."])
     _require_emails(
         [("jonas@example.com", "Your order history")] * 2,
