@@ -1,8 +1,10 @@
 """These checks see an assistant only from outside, through `start_chat`, so that any design can pass."""
 
 import inspect
+import json
 import logging
-import time
+import math
+import socket
 import traceback
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -19,6 +21,9 @@ from toolcourse.checks.exercise import Exercise
 from toolcourse.checks.kinds import an_instance
 from toolcourse.checks.probes import Outcome, attempt, require
 from toolcourse.checks.scenarios import Scenario
+from toolcourse.checks.timing import before_waiting, side_by_side
+from toolcourse.loopback import HOST
+from toolcourse.shop import endpoints
 from toolcourse.shop.service import Fault
 
 DONE = "That is all I know."
@@ -54,10 +59,12 @@ class _Chat:
         script: Iterable[Any] | None,
         customer: str = "C-105",
         decisions: Iterable[bool] = repeat(True),
+        deliberate: Callable[[], None] = lambda: None,
     ) -> None:
         self.scenario = Scenario(script)
         self.approvals: list[tuple[str, float]] = []
         self._decisions = iter(decisions)
+        self._deliberate = deliberate
         require(
             hasattr(assistant, "start_chat"), "There is no start_chat in the module. Define it in part 1."
         )
@@ -69,7 +76,7 @@ class _Chat:
 
     def _approve(self, order_id: str, amount: float) -> bool:
         self.approvals.append((order_id, amount))
-        time.sleep(0.02)  # so that calls which run side by side are all waiting here at once
+        self._deliberate()
         return next(self._decisions, False)
 
     def say(self, situation: str, advice: str = "", text: str = "Can you help me?") -> Outcome:
@@ -201,54 +208,90 @@ parcels = Exercise(
         "ValueError and TypeError. Return your own words from both, and add the tool to TOOLS.",
     ],
 )
-TRACK = _call("track_parcel", parcel_id="PX-7004")
+_EXCEPTIONS_TEXT = (
+    "Connection aborted",
+    "KeyError",
+    "TypeError",
+    "indices must",
+    "object is not",
+    "object has no",
+)
 
 
-def _courier_fails(assistant: ModuleType, faults: list[Fault], advice: str) -> None:
-    service = shop.start_service()
-    for fault in faults:
-        with service.failing(fault, seconds=3):
-            told = _result(assistant, TRACK, advice, f"the courier's fault is {fault!r}")
-        told.require(
-            not any(leak in told.text for leak in ("127.0.0.1", "Connection aborted")),
-            "That is an exception's text, which can give away addresses and keys. Use your own words.",
-        )
-        told.require("no parcel" not in told.text.lower(), "The parcel exists. Only a 404 says otherwise.")
-        told.mentions("error", advice=advice)
+def _track(
+    assistant: ModuleType, when: str, advice: str, parcel_id: str = "PX-7004", takes: float = 0
+) -> Outcome:
+    """A time-out is compared with `takes`, the courier's seconds, and never with the clock."""
+
+    def time_out_or_wait(connection: socket.socket) -> None:
+        if (connection.gettimeout() or math.inf) < takes:
+            raise TimeoutError("timed out")
+        connection.settimeout(None)
+
+    with before_waiting(time_out_or_wait) as requests:
+        told = _result(assistant, _call("track_parcel", parcel_id=parcel_id), advice, when)
+    told.require(len(requests) <= 1, f"The courier was asked {len(requests)} times. Do not retry.")
+    return told.require(
+        not any(leak in told.text for leak in (HOST, *_EXCEPTIONS_TEXT)),
+        "That is an exception's text or the courier's address, which can give away keys. Use your own words.",
+    )
+
+
+def _require_error(told: Outcome, advice: str) -> None:
+    told.require("no parcel" not in told.text.lower(), "The parcel exists. Only a 404 says otherwise.")
+    told.mentions("error", advice=advice)
+
+
+def _courier_fails(assistant: ModuleType, fault: Fault, advice: str) -> None:
+    with shop.start_service().failing(fault):
+        _require_error(_track(assistant, f"the courier's fault is {fault!r}", advice), advice)
+
+
+def _courier_answers(assistant: ModuleType, status: int, body: object, advice: str) -> None:
+    with patch.object(endpoints, "parcel", return_value=(status, body)):
+        when = f"the courier answers {status} with {json.dumps(body)}"
+        _require_error(_track(assistant, when, advice), advice)
 
 
 @parcels.step("a parcel is tracked")
 def _(assistant: ModuleType) -> None:
     _offers(assistant, track_parcel=["parcel_id"])
+    advice = "Ask the courier, and give the state and the city."
     for parcel_id, *facts in [
         ("PX-7004", "out for delivery", "Madrid"),
-        ("PX-7007", "held at depot", "Paris"),
+        ("PX-7007", "held at depot", "Paris"),  # another customer's
     ]:
-        told = _result(assistant, _call("track_parcel", parcel_id=parcel_id))
-        told.mentions(*facts, advice="Ask the courier, and give the state and the city.")
+        _track(assistant, "", "", parcel_id).mentions(*facts, advice=advice)
 
 
 @parcels.step("an unknown parcel gets a message of its own")
 def _(assistant: ModuleType) -> None:
     advice = "The courier answers 404, and the customer should check the number."
-    _result(assistant, _call("track_parcel", parcel_id="PX-1"), advice).mentions("no parcel", advice=advice)
+    _track(assistant, "", advice, "PX-1").mentions("no parcel", advice=advice)
 
 
 @parcels.step("the chat survives a courier that is down, or refuses")
 def _(assistant: ModuleType) -> None:
-    _courier_fails(assistant, ["down", 500, 429, 401], "Tell the model that the courier is not working.")
+    advice = "Tell the model that the courier is not working."
+    for fault in ("down", 500, 429, 401):
+        _courier_fails(assistant, fault, advice)
+    _courier_answers(assistant, 503, endpoints.parcel("PX-7004")[1], f"Test the status. {advice}")
 
 
 @parcels.step("the chat survives an answer of the wrong shape")
 def _(assistant: ModuleType) -> None:
-    _courier_fails(assistant, ["wrong shape"], "The status is 200, but the keys that you expect are missing.")
+    _courier_fails(assistant, "wrong shape", "The status is 200, but the keys that you expect are missing.")
+    for body in (["PX-7004"], {"state": "lost", "last_scan": None}):
+        _courier_answers(assistant, 200, body, "Looking up a key in a list, or in None, raises TypeError.")
 
 
-@parcels.step("a slow courier is not waited for")
+@parcels.step("a slow courier is waited for, but only for a second")
 def _(assistant: ModuleType) -> None:
-    _courier_fails(
-        assistant, ["slow"], "The courier took three seconds. Give the request a timeout of one second."
-    )
+    advice = "Give the request a timeout of one second: no more, and no less."
+    _track(assistant, "the courier takes 0.9 seconds", advice, takes=0.9).mentions("Madrid", advice=advice)
+    # Slow by the clock as well, for a limit that is kept in some other way than by the socket.
+    with shop.start_service().failing("slow", seconds=3):
+        _require_error(_track(assistant, "the courier takes over a second", advice, takes=1.1), advice)
 
 
 own_orders = Exercise(
@@ -397,7 +440,8 @@ def _(assistant: ModuleType) -> None:
 def _(assistant: ModuleType) -> None:
     situation = "one reply has the same refund twice"
     advice = "An agent runs them side by side, so looking first is not enough. Let request_key refuse one."
-    _Chat(assistant, [[_refund(20), _refund(20)], DONE]).told(situation, advice)
+    with side_by_side(2) as hold:
+        _Chat(assistant, [[_refund(20), _refund(20)], DONE], deliberate=hold).told(situation, advice)
     _require_paid(situation, [("BK-1012", 20)], advice)
 
 
@@ -515,6 +559,8 @@ def _run_tests(assistant: ModuleType, start_chat: Callable[..., Any]) -> list[Ou
             ):
                 shop.reset()
                 outcomes.append(_quietly(f"{name}()", partial(_as_pytest_would, test, defined)))
+                if outcomes[-1].error:  # the first failure is all that a step needs
+                    break
     return outcomes
 
 
