@@ -150,30 +150,38 @@ there_and_back = Exercise(
     seconds=45,  # a new Python can be slow to start
 )
 
-SERVER = '''
+# It speaks the protocol itself, since importing FastMCP would take nearly all of the check's time.
+SERVER = """
+import json
 import os
+import sys
 from pathlib import Path
 
-from fastmcp import FastMCP
-
 Path(__file__).with_suffix(".pid").write_text(str(os.getpid()))
-server = FastMCP("settings")
+SCHEMAS = {
+    "inputSchema": {"type": "object", "properties": {"names": {"type": "array", "items": {"type": "string"}}}},
+    "outputSchema": {"type": "object", "properties": {"result": {"type": "string"}}, "x-fastmcp-wrap-result": True},
+}
 
-
-@server.tool
-def ping() -> str:
-    """Show that the server is up."""
-    return "Up."
-
-
-@server.tool
-def read_settings(names: list[str]) -> str:
-    """Give the values of some settings."""
-    return " and ".join(os.environ.get(name, "unset") for name in names)
-
-
-server.run(show_banner=False)
-'''
+for request in map(json.loads, sys.stdin):
+    match request:
+        case {"method": "initialize", "params": {"protocolVersion": version}}:
+            about = {"name": "settings", "version": "1"}
+            reply = {"result": {"protocolVersion": version, "capabilities": {"tools": {}}, "serverInfo": about}}
+        case {"method": "ping"}:
+            reply = {"result": {}}
+        case {"method": "tools/list"}:
+            reply = {"result": {"tools": [{"name": name, **SCHEMAS} for name in ("read_nothing", "read_settings")]}}
+        case {"method": "tools/call", "params": {"name": tool, "arguments": {"names": names}}}:
+            text = " and ".join(os.environ.get(name, "unset") for name in names if tool == "read_settings")
+            reply = {"result": {"content": [{"type": "text", "text": text}], "structuredContent": {"result": text}}}
+        case {"method": "tools/call"}:
+            reply = {"error": {"code": -32602, "message": "Missing argument: names"}}
+        case _:
+            reply = {"error": {"code": -32601, "message": "Method not found"}}
+    if "id" in request:
+        print(json.dumps({"jsonrpc": "2.0", "id": request["id"], **reply}), flush=True)
+"""
 
 
 # One step, so that the check starts only one process.
