@@ -1,5 +1,6 @@
 import io
 import json
+import re
 from html.parser import HTMLParser
 from types import SimpleNamespace
 from typing import Annotated, Literal
@@ -10,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from langchain.agents import create_agent
 from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, ToolMessage
-from langchain_core.tools import tool
+from langchain_core.tools import ToolException, tool
 from langchain_core.utils.function_calling import convert_to_openai_tool
 from openai.types.chat import ChatCompletionMessage
 from pydantic import BaseModel, Field
@@ -129,8 +130,34 @@ def test_an_id_may_be_used_again_in_a_later_round():
     assert "✗" not in Page([asks("a"), result("a"), asks("a"), result("a")]).text
 
 
-def test_an_error_is_not_drawn_as_a_run():
-    assert Page([asks("a"), result("a", "Rejected", status="error")]).lane("Tools") == []
+@pytest.mark.parametrize(("name", "runs"), [("fail", 1), ("invented", 0)])
+def test_an_error_is_drawn_neither_as_a_run_nor_as_none(name, runs):
+    ran = []
+
+    @tool
+    def fail() -> str:
+        """Fail."""
+        ran.append(True)
+        raise ToolException("It broke.")
+
+    fail.handle_tool_error = True
+    agent = create_agent(practice_model([{"name": name, "args": {}}, "Sorry."]), [fail])
+    page = Page(agent.invoke({"messages": [("user", "Go")]}))
+    assert len(ran) == runs
+    assert page.lane("Tools") == ["the tool failed, or was never run"]
+    assert "failed, or was never run" in page.text and "runs" not in page.text
+
+
+def test_a_malformed_call_reaches_no_tool():
+    reply = AIMessage("", invalid_tool_calls=[{"name": "add", "args": "{", "id": "a"}])
+    assert Page([reply, result("a", status="error")]).lane("Tools") == []
+
+
+def test_an_id_is_kept_on_one_line_unless_it_is_long():
+    long = "1b9d6bcd-7bfd-4b2d-9b5d-ab8dfbbd4bed"
+    page = Page([asks("PX-7001"), result("PX-7001", f"BK-1001 on 2026-05-04: {long}")])
+    whole = set(re.findall(r'nowrap">(.*?)<', page.html))
+    assert whole == {"PX-7001", "tool_PX-7001", "BK-1001", "2026-05-04"}
 
 
 def test_openai_messages_are_drawn_like_langchains():

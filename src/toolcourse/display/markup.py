@@ -12,6 +12,7 @@ from dataclasses import dataclass
 
 GREY, BLUE, GREEN, AMBER, RED = "128,128,128", "66,133,244", "32,160,110", "225,150,20", "235,70,70"
 CLEAR_ROW = '<tr style="background:transparent">'  # JupyterLab stripes rows otherwise.
+_SHORT_ID = re.compile(r"(?<![\w-])\w{1,8}(-\d\w{0,7}){1,2}(?![\w-])")  # such as BK-1001, and fits any lane
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ def printable(text: str) -> str:
 def escape(text: str) -> str:
     # MathJax pairs delimiters only within one element, so "$5 and $6" stays as it is.
     escaped = re.sub(r"[$\\]", r"<span>\g<0></span>", html.escape(printable(text), quote=False))
+    escaped = _SHORT_ID.sub(r'<span style="white-space:nowrap">\g<0></span>', escaped)
     return re.sub(r"(?<=\n) +|^  +", lambda indent: "\xa0" * len(indent[0]), escaped).replace("\n", "<br>")
 
 

@@ -37,6 +37,7 @@ _ROUTES = {
     "sent": "your code → model",
 }
 _MOST_STEPS = 200
+_UNCERTAIN = "the tool failed, or was never run"
 
 
 def draw_conversation(steps: Sequence[Step]) -> Picture:
@@ -95,6 +96,8 @@ def _row(step: Step) -> str:
             cells = {_MODEL: box(BLUE), _MODEL + 1: _arrow("→")}
         case "system" | "sent":
             cells = {_CODE - 1: _arrow("←"), _CODE: box(AMBER)}
+            if step.may_have_run:
+                cells |= {_CODE + 1: _arrow("?"), _TOOLS: _box(f"<small><i>{_UNCERTAIN}</i></small>", GREY)}
         case "result":
             runs = f"<small>runs</small> {code(clip(step.tool))}<br><small>sends back</small> {_id(step)}"
             cells = {_CODE - 1: _arrow("←"), _CODE: _box(runs, AMBER), _CODE + 1: _arrow("⇄")}
@@ -115,7 +118,9 @@ def _words(step: Step) -> str:
 
 
 def _id(step: Step) -> str:
-    return f"<small><b>[{escape(clip(step.call_id, 40) or 'no id')}]</b></small>"
+    # As a block it moves to the next line whole, and wraps only if it is wider than the lane.
+    call_id = escape(clip(step.call_id, 40) or "no id")
+    return f'<small style="display:inline-block;max-width:100%"><b>[{call_id}]</b></small>'
 
 
 def _box(content: str, colour: str) -> str:
@@ -136,4 +141,6 @@ def _lines(step: Step, route: bool = True) -> str:
     }.get(step.kind, step.caption)
     margin = f"{_ROUTES[step.kind]:<19}" if route else ""
     lines = [*f"{margin}{lead}: {step.text}".split("\n"), step.note, step.fault and f"✗ {step.fault}"]
+    if step.may_have_run:
+        lines.append(f"({_UNCERTAIN})")
     return f"\n{' ' * (len(margin) + 2)}".join(filter(None, lines))

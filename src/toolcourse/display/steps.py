@@ -23,6 +23,7 @@ class Step:
     tool: str = ""
     note: str = ""
     fault: str = ""
+    may_have_run: bool = False
 
 
 def conversation_steps(messages: Sequence[BaseMessage]) -> list[Step]:
@@ -74,9 +75,11 @@ def reply_steps(reply: AIMessage) -> list[Step]:
 def result_step(message: ToolMessage, call: Step | None = None, fault: str = "") -> Step:
     tool = call.tool if call else message.name or "the tool"
     step = Step("result", _content(message), "returns", message.tool_call_id, tool, fault=fault)
+    malformed = call is not None and _MALFORMED in call.fault
     if message.status == "error":
-        step.kind, step.caption = "sent", "✗ sends back an error"
-    elif fault or (call and _MALFORMED in call.fault):
+        # A tool's failure and a refusal to run it make the same message.
+        step.kind, step.caption, step.may_have_run = "sent", "✗ sends back an error", not malformed
+    elif fault or malformed:
         step.kind, step.caption = "sent", "sends back"
     if message.artifact is not None:
         # Only the type: an artifact may be huge, or print as a memory address.
