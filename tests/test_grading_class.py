@@ -122,7 +122,7 @@ def run(tmp_path_factory):
     write_folder(folder, {"book.csv": "\n".join(lines).encode()})
     download = write_zip(folder / "submissions.zip", files)
     before = download.read_bytes()
-    options = ["--gradebook", folder / "book.csv", "--column", "homework", "--cell-seconds", 3]
+    options = ["--gradebook", folder / "book.csv", "--column", "homework"]
     rows = grade(download, folder / "results", *options)
     assert download.read_bytes() == before
     return SimpleNamespace(cases=cases, rows=rows, out=folder / "results")

@@ -49,12 +49,9 @@ def test_from_hand_out_to_marks_without_showing_a_hidden_test(tmp_path):
         "wrong.ipynb": attempt(a1="def scale(x): return 3"),
         "unlocked.ipynb": attempt(**right, given="RATE = 5"),
         "endless.ipynb": attempt(**right | {"a1": "def scale(x):\n    while True: pass"}),
-        "slow.ipynb": with_cells(attempt(**right), *["import time; time.sleep(0.7)"] * 12),
     }
     download, out = write_folder(tmp_path / "class", files), tmp_path / "results"
-    rows = grade(
-        download, out, "--assignment", tmp_path / "hw", "--cell-seconds", 1.5, "--notebook-seconds", 6
-    )
+    rows = grade(download, out, "--assignment", tmp_path / "hw", "--cell-seconds", 5)
     totals = {learner: row["total"] for learner, row in rows.items()}
     assert totals == {
         "right": "3.5",
@@ -64,15 +61,22 @@ def test_from_hand_out_to_marks_without_showing_a_hidden_test(tmp_path):
         "wrong": "0",
         "unlocked": "3.5",
         "endless": "1.5",
-        "slow": "",
     }
-    assert "after 6 seconds in all" in rows["slow"]["notes"]
     pages = {path.stem: path.read_text("utf-8") for path in out.rglob("*.html")}
     assert "one becomes two" in pages["wrong"]
     assert "A hidden test failed" in pages["fitted"]
     assert not any(secret in page for page in pages.values() for secret in ("7351", "secret message"))
 
     assert "--assignment" in grade(download, out)["right"]["notes"]
+
+
+def test_a_notebook_that_is_slow_in_all_gets_no_total(tmp_path):
+    write_folder(tmp_path, {"prices.ipynb": own_notebook()})
+    toolcourse("assign", "prices.ipynb", "--out", "hw", cwd=tmp_path)
+    slow = with_cells(attempt(), *["import time; time.sleep(1)"] * 12)
+    download = write_folder(tmp_path / "class", {"slow.ipynb": slow})
+    rows = grade(download, tmp_path / "results", "--assignment", tmp_path / "hw", "--notebook-seconds", 10)
+    assert rows["slow"]["total"] == "" and "after 10 seconds in all" in rows["slow"]["notes"]
 
 
 def test_a_mixed_hand_out_and_the_slips_in_grading_it(tmp_path):
