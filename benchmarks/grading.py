@@ -21,9 +21,12 @@ import classroom
 
 
 def make_class(size: int, lesson: str) -> dict[str, list[str]]:
-    """What each learner solved: four exercises in five."""
-    chance = random.Random(0)
-    return {f"learner{n}": [x for x in classroom.slugs(lesson) if chance.random() < 0.8] for n in range(size)}
+    """What each learner solved: four exercises in five. The capstone's build on each other, so they go in order."""
+    chance, slugs = random.Random(0), classroom.slugs(lesson)
+    picks = ([slug for slug in slugs if chance.random() < 0.8] for _ in range(size))
+    return {
+        f"learner{n}": slugs[: len(each)] if "capstone" in lesson else each for n, each in enumerate(picks)
+    }
 
 
 def notebooks(solved: dict[str, list[str]], lesson: str) -> dict[str, bytes]:
