@@ -1,17 +1,17 @@
 """How often the practice model picks the right tool and makes the right call.
 
-The cases and their scorer (score.py, learner.jsonl, bfcl.jsonl) are kept outside the project.
+The scorer and two sets of cases (score.py, learner.jsonl, bfcl.jsonl) are kept outside the project.
 """
 
 import argparse
 import runpy
 from pathlib import Path
-from typing import Any
+
+from own_cases import Case, own_cases
 
 from toolcourse import practice_model
 
 DEFAULT_CASES = Path(__file__).resolve().parents[2] / "shared" / "tool-calling"
-Case = dict[str, Any]
 
 
 def held_aside(name: str, cases: list[Case]) -> list[Case]:
@@ -20,6 +20,16 @@ def held_aside(name: str, cases: list[Case]) -> list[Case]:
         return cases[5::6]
     domains = sorted({case["id"].rpartition("-")[0] for case in cases})[2::3]
     return [case for case in cases if case["id"].rpartition("-")[0] in domains]
+
+
+def outside_cases(folder: Path, scorer: Case) -> dict[str, tuple[list[Case], list[Case]]]:
+    """Of each set, the cases to fit on and those held aside."""
+    sets = {}
+    for name in ("learner", "bfcl"):
+        cases = scorer["load"](folder / f"{name}.jsonl")
+        held = held_aside(name, cases)
+        sets[name] = [case for case in cases if case not in held], held
+    return sets
 
 
 def main(folder: Path = DEFAULT_CASES) -> None:
@@ -31,10 +41,11 @@ def main(folder: Path = DEFAULT_CASES) -> None:
         "| Cases | Kind | Fitted on: n | Right tool | Right call | Held aside: n | Right tool | Right call |"
     )
     print("|---|---|--:|--:|--:|--:|--:|--:|")
-    for name in ("learner", "bfcl"):
-        cases = scorer["load"](folder / f"{name}.jsonl")
-        held = held_aside(name, cases)
-        fitted = [case for case in cases if case not in held]
+    sets = {
+        f"own, {style}": (own_cases(f"fitted/{style}*"), own_cases(f"unseen/{style}*"))
+        for style in ("beginner", "documented")
+    }
+    for name, (fitted, held) in (outside_cases(folder, scorer) | sets).items():
         parts = [scorer["score"](practice_model(), part)["kinds"] for part in (fitted, held)]
         for kind in sorted(parts[0], key=lambda kind: kind == "all"):
             cells = [

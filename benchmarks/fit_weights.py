@@ -1,146 +1,145 @@
 """Fit the practice model's three tables of weights, and say how they do on cases left out of the fit.
 
-Each table is a logistic regression: the weights that make right options outscore wrong ones, pulled towards
-zero, rounded, and dropped if small. `--write` stores them in src/toolcourse/practice/reading/weights.py.
+`--write` stores them in src/toolcourse/practice/reading/weights.py instead.
 """
 
 import argparse
+import re
 import runpy
 import zlib
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from accuracy import DEFAULT_CASES, Case, held_aside
-from own_cases import own_cases
+from accuracy import DEFAULT_CASES, outside_cases
+from own_cases import Case, own_cases
+from regression import Choice, solve
 
 from toolcourse.practice.conversation import Message, Request, Tool
 from toolcourse.practice.core import respond
 from toolcourse.practice.reading import weights
 from toolcourse.practice.reading.choosing import Toolbox
-from toolcourse.practice.reading.filling import Filler, Row, best_rows, placing
-from toolcourse.practice.reading.fitting import Pick, Signs, weigh
+from toolcourse.practice.reading.filling import Filler, Row
 from toolcourse.practice.reading.memory import read
+from toolcourse.practice.reading.planning import clauses, parting
 from toolcourse.practice.reading.slots import Slot
+from toolcourse.practice.reading.weighing import Signs, summed
+from toolcourse.practice.reading.words import Passage
 
-Choice = list[tuple[Signs, bool]]  # options, and whether each is right
-Same = Callable[[Any, Any], bool]
+Readings = dict[str, tuple[Signs, float]]  # the signs and the merit of each
 TABLES = {
-    "FIT": "Does a value belong in a slot? The signs are in `fitting`, and in `filling.placing`.",
-    "REPEAT": "Does a spare value ask for another call? The signs are in `filling`.",
+    "FIT": "Does a value belong in a slot? The signs are in `fitting`, `listing` and `filling`.",
     "WANTED": "Does the question want the tool? The signs are in `wanting`.",
+    "ANOTHER": "Does a clause ask for another tool than the last one? The signs are in `planning`.",
 }
-PULL, SMALLEST, FOLDS = 0.5, 0.5, 5
+ROUNDS, FOLDS = 5, 4
 
 
-def solve(choices: list[Choice]) -> dict[str, float]:
-    choices = [choice for choice in choices if len({right for _, right in choice}) == 2]
-    options = [option for choice in choices for option in choice]
-    names = sorted({name for signs, _ in options for name in signs})
-    degrees = np.array([[signs.get(name, 0) for name in names] for signs, _ in options], dtype=float)
-    right = np.array([right for _, right in options])
-    group = np.repeat(np.arange(len(choices)), [len(choice) for choice in choices])
-    found, kept = np.zeros(len(names)), np.ones(len(names), dtype=bool)
-    starts = np.flatnonzero(np.diff(group, prepend=-1))
-    for step in range(30):  # Newton's method
-        if step in (14, 22):
-            kept = abs(found) >= SMALLEST
-            found *= kept
-        used = degrees[:, kept]
-        odds = np.exp(used @ found[kept])
-        share = odds / np.bincount(group, odds)[group]
-        slope = used.T @ (odds * right / np.bincount(group, odds * right)[group] - share) - PULL * found[kept]
-        means = np.add.reduceat(used * share[:, None], starts)
-        curve = used.T @ (used * share[:, None]) - means.T @ means + PULL * np.eye(len(slope))
-        found[kept] += np.linalg.solve(curve, slope).clip(-1, 1)
-    return {name: round(float(weight), 1) for name, weight in zip(names, found, strict=True) if weight}
+def variations(case: Case) -> Iterator[Case]:
+    """People also type without capitals, name tools badly, and leave out a value that they should give."""
+    if case["set"] == "own" and case["kind"] != "typed" and not case["id"].startswith("documented"):
+        yield case | {"question": case["question"].lower()}
+        names = {tool["function"]["name"]: f"step_{index}" for index, tool in enumerate(case["tools"])}
+        tools = [{"function": t["function"] | {"name": names[t["function"]["name"]]}} for t in case["tools"]]
+        calls = [call | {"name": names[call["name"]]} for call in case["expected"]]
+        yield case | {"tools": tools, "expected": calls}
+    if case["kind"] == "direct" and len(case["expected"]) == 1:
+        (call,) = case["expected"]
+        for name, (value, *_) in call["args"].items():
+            said = rf" (?:in|for|of|to|from|at|about|on|by) (?:the |my )?{re.escape(str(value))}\b"
+            if value and isinstance(value, str) and re.search(said, case["question"]):
+                lacking = call | {"args": call["args"] | {name: [""]}}
+                yield case | {"question": re.sub(said, "", case["question"]), "expected": [lacking]}
 
 
-def toolbox(case: Case) -> Toolbox:
-    return Toolbox(tuple(Tool(**tool["function"]) for tool in case["tools"]))
+def opened(case: Case) -> tuple[Toolbox, Passage, set[str]]:
+    """The tools, the question, and the names of the right tools."""
+    toolbox = Toolbox(tuple(Tool(**tool["function"]) for tool in case["tools"]))
+    return toolbox, toolbox.respelt(read(case["question"])), {call["name"] for call in case["expected"]}
 
 
-def fillers(cases: list[Case]) -> Iterator[tuple[Filler, list[Case]]]:
-    """For each case that wants one tool, its values and the expected calls."""
-    for case in cases:
-        if len(names := {call["name"] for call in case["expected"]}) == 1:
-            filler = Filler(toolbox(case).forms[names.pop()], read(case["question"]))
-            if all(len(slot.path) == 1 for slot in filler.form.slots):
-                yield filler, case["expected"]
+def readings(case: Case, scorer: Case) -> Readings:
+    """The readings that the weights so far prefer, with a nudge away from the truth and one towards it."""
+    (toolbox, question, names), calls = opened(case), case["expected"]
+    if len(names) != 1 or any(len(slot.path) > 1 for slot in toolbox.forms[calls[0]["name"]].slots):
+        return {}
+    filler = Filler(toolbox.forms[calls[0]["name"]], question)
+
+    def is_right(slot: Slot, content: Any, among: list[Case], *, or_item: bool = False) -> bool:
+        wanted = [value for call in among for value in call["args"].get(slot.name, [""])]
+        wanted += [item for value in wanted if or_item and isinstance(value, list) for item in value]
+        return any(scorer["same"](content, value) for value in wanted)
+
+    def merit(rows: list[Row]) -> float:
+        """Wholly right calls are best. Short of that, a blank is better than a wrong value."""
+        got = [{slot.name: pick.content for slot, pick in row.items()} for row in rows]
+        whole = scorer["calls_match"]([calls[0] | {"args": args} for args in got], calls)
+        right = sum(
+            max(sum(is_right(s, args.get(s.name, ""), [call]) for s in filler.form.slots) for args in got)
+            for call in calls
+        )
+        wrong = sum(not is_right(slot, pick.content, calls) for slot, pick in rows[0].items())
+        return 100 * whole + right - abs(len(got) - len(calls)) - wrong / 4
+
+    found = {}
+    for nudge, width in ((-1, 8), (12, 6)):
+        offers = {
+            slot: [
+                replace(p, fit=p.fit + (nudge if is_right(slot, p.content, calls, or_item=True) else -nudge))
+                for p in picks
+            ]
+            for slot, picks in filler.offers.items()
+        }
+        for reading in filler.readings(offers, width):
+            key = repr([[(s.name, p.value, len(p.items)) for s, p in row.items()] for row in reading.parts])
+            found[key] = summed(reading.signs), merit(filler.calls(reading))
+    return found
 
 
-def is_right(slot: Slot, pick: Pick | None, calls: list[Case], same: Same) -> bool:
-    wanted = [value for call in calls for value in call["args"].get(slot.name, [""])]
-    return any(same(pick.content if pick else "", value) for value in wanted)
-
-
-def row_signs(row: Row) -> Signs:
-    total: Counter[str] = Counter()
-    for index, (slot, pick) in enumerate(row.items()):
-        total.update(pick.signs | placing(dict(list(row.items())[:index]), slot, pick))
-    return dict(total)
-
-
-def fit_values(cases: list[Case], same: Same) -> None:
-    """The options are whole rows: those that the weights so far prefer, with and without a nudge to the truth."""
+def fillings(cases: list[Case], scorer: Case) -> list[list[Choice]]:
+    """For each case, a choice among all the readings that any round of fitting has met."""
     weights.FIT.clear()
-    known = [(filler, calls, {}) for filler, calls in fillers(cases)]
-    for _ in range(3):
+    met: list[Readings] = [{} for _ in cases]
+    for _ in range(ROUNDS):
         choices = []
-        for filler, calls, seen in known:
-            slots = filler.form.slots
-            for nudge, width in ((-1, 8), (20, 3)):
-                offers = {
-                    s: [
-                        replace(
-                            p, fit=weigh(p.signs, weights.FIT) + nudge * (is_right(s, p, calls, same) - 0.5)
-                        )
-                        for p in picks
-                    ]
-                    for s, picks in filler.offers.items()
-                }
-                for row in best_rows(offers, width, floor=-np.inf):
-                    score = sum(is_right(slot, row.get(slot), calls, same) for slot in slots)
-                    seen[tuple((s, p.value) for s, p in row.items())] = row_signs(row), score
-            best = max(score for _, score in seen.values())
-            choices.append([(signs, score == best) for signs, score in seen.values()])
-        weights.FIT.clear()
-        weights.FIT.update(solve(choices))
+        for case, seen in zip(cases, met, strict=True):
+            seen |= readings(case, scorer)
+            best = max((merit for _, merit in seen.values()), default=0)
+            choices.append([[(signs, merit == best) for signs, merit in seen.values()]])
+        refit("FIT", choices)
+    return choices
 
 
-def repeats(cases: list[Case], same: Same) -> Iterator[Choice]:
-    for filler, calls in fillers(cases):
-        parts = list(filler.parts(filler.offers))
-        for offers in parts:
-            row = best_rows(offers)[0]
-            for slot, pick, signs in filler.spares(offers, row):
-                right = len(calls) > len(parts) and is_right(slot, pick, calls, same)
-                right = right and not all(is_right(slot, row[slot], [call], same) for call in calls)
-                yield [(signs, right), ({}, not right)]
+def wantings(case: Case) -> list[Choice]:
+    """The options are the tools, and no tool."""
+    toolbox, question, names = opened(case)
+    steps = [step for step in toolbox.shortlist(question) if toolbox.is_safe(step)] if len(names) < 2 else []
+    right = [(step.signs, True) for step in steps if step.form.tool.name in names]
+    wrong = [(s.signs, False) for s in steps if s.form.tool.name not in names]
+    if not names:
+        return [[*wrong, ({}, True)]] * 8
+    # Without the right tool, no tool is right. Such a case is made up, so it counts for less.
+    others = [tool for tool in case["tools"] if tool["function"]["name"] not in names]
+    without = wantings(case | {"tools": others, "expected": []})[:1]
+    return [[*right, *wrong, ({}, False)]] * 8 + without
 
 
-def wants(cases: list[Case]) -> Iterator[Choice]:
-    """Every other tool on offer stands for a case in which the right tool is missing."""
-    for case in cases:
-        box, names = toolbox(case), {call["name"] for call in case["expected"]}
-        for step in box.shortlist(read(case["question"])) if len(names) < 2 else []:
-            right = step.form.tool.name in names
-            if box.is_safe(step) and (right or step.complete or not (names or case["kind"] == "irrelevance")):
-                # A sibling of the right tool counts least, as the right one would usually outscore it.
-                weight = 4 if right else 1 if names else 3
-                yield from [[(box.signs(step), right), ({}, not right)]] * weight
+def partings(case: Case) -> list[Choice]:
+    toolbox, question, names = opened(case)
+    choices = []
+    for (_, last), (_, step) in pairwise(clauses(toolbox, question)):
+        if last.form is not step.form:
+            right = {last.form.tool.name, step.form.tool.name} <= names
+            choices += [[(parting(toolbox, last, step), right), ({}, not right)]] * 2
+    return choices
 
 
-def fit(cases: list[Case], same: Same) -> None:
-    # People also type without capitals.
-    cases = cases + [c | {"question": c["question"].lower()} for c in cases if c["set"] == "own"]
-    fit_values(cases, same)
-    for table, choices in ((weights.REPEAT, repeats(cases, same)), (weights.WANTED, wants(cases))):
-        table.clear()
-        table.update(solve(list(choices)))
+def refit(table: str, choices: list[list[Choice]]) -> None:
+    getattr(weights, table).clear()
+    getattr(weights, table).update(solve([choice for each in choices for choice in each]))
 
 
 def fold(case: Case) -> int:
@@ -157,29 +156,36 @@ def write() -> None:
     Path(weights.__file__).write_text("\n".join(lines) + "\n", encoding="utf-8")
 
 
+def marked(case: Case, scorer: Case) -> tuple[bool, bool]:
+    tools = tuple(Tool(**tool["function"]) for tool in case["tools"])
+    reply = respond(Request((Message("user", case["question"]),), tools))
+    got = [{"name": call.name, "args": call.arguments} for call in reply.calls]
+    right_tool = {call["name"] for call in got} == {call["name"] for call in case["expected"]}
+    return right_tool, scorer["calls_match"](got, case["expected"])
+
+
 def main(folder: Path = DEFAULT_CASES, store: bool = False) -> None:
     if not (folder / "score.py").is_file():
         print(f"No score.py in {folder}. Give the folder that holds the cases and their scorer.")
         return
     scorer = runpy.run_path(str(folder / "score.py"))
-    cases = [case | {"set": "own"} for case in own_cases()]
-    for name in ("learner", "bfcl"):
-        loaded = scorer["load"](folder / f"{name}.jsonl")
-        held = held_aside(name, loaded)
-        cases += [case | {"set": name} for case in loaded if case not in held]
+    sets = {name: fitted for name, (fitted, _) in outside_cases(folder, scorer).items()}
+    sets["own"] = own_cases("fitted/*")
+    plain = [case | {"set": name} for name in sets for case in sets[name]]
+    cases = plain + [other for case in plain for other in variations(case)]
+    choices = {"FIT": fillings(cases, scorer)}
+    for table, choose in (("WANTED", wantings), ("ANOTHER", partings)):  # each builds on the one before
+        choices[table] = list(map(choose, cases))
+        refit(table, choices[table])
     if store:
-        fit(cases, scorer["same"])
         write()
         return
-    marks: dict[str, list[tuple[bool, bool]]] = {"learner": [], "bfcl": [], "own": []}
+    marks: dict[str, list[tuple[bool, bool]]] = {name: [] for name in sets}
     for left_out in range(FOLDS):
-        fit([case for case in cases if fold(case) != left_out], scorer["same"])
-        for case in (case for case in cases if fold(case) == left_out and case["kind"] != "lacking"):
-            tools = tuple(Tool(**tool["function"]) for tool in case["tools"])
-            reply = respond(Request((Message("user", case["question"]),), tools))
-            got = [{"name": call.name, "args": call.arguments} for call in reply.calls]
-            right_tool = {call["name"] for call in got} == {call["name"] for call in case["expected"]}
-            marks[case["set"]].append((right_tool, scorer["calls_match"](got, case["expected"])))
+        for table, each in choices.items():
+            refit(table, [own for case, own in zip(cases, each, strict=True) if fold(case) != left_out])
+        for case in (case for case in plain if fold(case) == left_out and case["kind"] != "lacking"):
+            marks[case["set"]].append(marked(case, scorer))
     print("| Cases, cross-validated | n | Right tool | Right call |\n|---|--:|--:|--:|")
     for name, rows in marks.items():
         print(f"| {name} | {len(rows)} | {' | '.join(f'{share:.1%}' for share in np.mean(rows, axis=0))} |")

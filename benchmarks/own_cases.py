@@ -1,4 +1,8 @@
-"""Read own_cases.txt, whose first lines give its format, into the scorer's form."""
+"""Read the project's own cases, in cases/, into the scorer's form.
+
+After a title, a file has blocks. A block has tools (`T signature # description`), then cases
+(`kind question => calls`, or `-` for no call). `KINDS` has the letters.
+"""
 
 import inspect
 import typing
@@ -6,12 +10,13 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from accuracy import Case
 from langchain_core.tools import tool
 from langchain_core.utils.function_calling import convert_to_openai_tool
 from pydantic import Field
 
+Case = dict[str, Any]
 KINDS = {"d": "direct", "p": "paraphrase", "m": "parallel", "n": "none", "t": "typed", "l": "lacking"}
+KINDS |= {"s": "simple", "c": "multiple", "i": "irrelevance"}
 
 
 def _caller(function: Callable[..., Any]) -> Callable[..., Case]:
@@ -27,8 +32,13 @@ def _caller(function: Callable[..., Any]) -> Callable[..., Case]:
     return call
 
 
-def own_cases() -> Iterator[Case]:
-    blocks = Path(__file__).with_suffix(".txt").read_text(encoding="utf-8").strip().split("\n\n")
+def own_cases(pattern: str) -> list[Case]:
+    files = sorted(Path(__file__).with_name("cases").glob(f"{pattern}.txt"))
+    return [case for file in files for case in _read(file)]
+
+
+def _read(file: Path) -> Iterator[Case]:
+    blocks = file.read_text(encoding="utf-8").strip().split("\n\n")
     for number, block in enumerate(blocks[1:]):
         tools, callers = [], {}
         for index, line in enumerate(block.splitlines()):
@@ -41,5 +51,5 @@ def own_cases() -> Iterator[Case]:
             else:
                 question, calls = line[2:].split(" => ")
                 expected = eval(f"[{calls.strip('-')}]", dict(callers))
-                case = {"id": f"own{number}-{index}", "kind": KINDS[line[0]], "tools": tools}
+                case = {"id": f"{file.stem}{number}-{index}", "kind": KINDS[line[0]], "tools": tools}
                 yield case | {"question": question, "expected": expected}

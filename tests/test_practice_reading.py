@@ -183,6 +183,8 @@ def converse(*questions, tools=SPECS, result=None, **options):
         ("Who invented the plus sign?", []),
         ("What is the difference between weather and climate?", []),
         ("I love this weather!", []),
+        ("What is the weather forecast?", []),
+        ("Get me the weather report", []),
         ("Make an insurance claim for parcel AB-0042", []),
     ],
 )
@@ -207,6 +209,53 @@ def test_ids_in_a_list_stay_with_their_tool():
 def test_a_label_is_not_part_of_the_value(label):
     reverse = spec("reverse", "Reverse a piece of text.", text="string")
     assert written(ask(f"reverse the {label} banana", [reverse]).calls) == ["reverse('banana')"]
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("Stack 4 crates at height 2 and 7 crates at height 3.", [(4, 2), (7, 3)]),
+        ("Stack 4 crates at height 2. Then do the same at height 5.", [(4, 2), (4, 5)]),
+        ("The height is 2. Stack 4 crates, and then stack 9 crates.", [(4, 2), (9, 2)]),
+        ("Stack 4, 7 and 9 crates at heights 1, 2 and 3 respectively.", [(4, 1), (7, 2), (9, 3)]),
+        (
+            "Stack two piles. One has height 2 and 4 crates. The other has 7 crates and height 3.",
+            [(4, 2), (7, 3)],
+        ),
+    ],
+)
+def test_several_calls_with_several_values(question, expected):
+    stack = spec("stack", "Stack a pile.", crates="integer", height="integer")
+    assert written(ask(question, [stack]).calls) == [f"stack{values}" for values in expected]
+
+
+def test_two_lists_make_every_pair():
+    rainfall = spec("get_rainfall", "Get the rainfall.", city="string", year="integer")
+    calls = ask("Get the rainfall in Bergen and Turin in 2019 and 2021.", [rainfall]).calls
+    assert written(calls) == [f"get_rainfall('{c}', {y})" for c in ("Bergen", "Turin") for y in (2019, 2021)]
+
+
+@pytest.mark.parametrize(("said", "days"), [("3 days", 3), ("2 weeks", 14), ("two weeks", 14)])
+def test_a_span_of_time_is_given_in_the_slots_unit(said, days):
+    loan = spec("extend_loan", "Extend the loan.", days="integer")
+    assert written(ask(f"Extend the loan by {said}.", [loan]).calls) == [f"extend_loan({days})"]
+
+
+@pytest.mark.parametrize("code", ["12B", "7/41", "N-5"])
+def test_an_id_is_not_cut_short(code):
+    locker = spec("open_locker", "Open a locker.", locker_id="string")
+    assert written(ask(f"Open locker {code}.", [locker]).calls) == [f"open_locker('{code}')"]
+
+
+@pytest.mark.parametrize("question", ["wether in oslo", "weathr in oslo"])
+def test_a_mistyped_word_still_matches(question):
+    assert written(ask(question).calls) == ["get_weather('oslo')"]
+
+
+def test_an_enquiry_does_not_run_a_tool_that_acts():
+    reset = spec("reset_scoreboard", "Reset the scoreboard.")
+    assert not ask("Show the scoreboard", [reset]).calls
+    assert written(ask("Reset the scoreboard", [reset]).calls) == ["reset_scoreboard()"]
 
 
 def test_nested_objects():

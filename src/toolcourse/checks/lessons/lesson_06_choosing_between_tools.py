@@ -269,7 +269,9 @@ def _(tools: Tools) -> None:
     advice = (
         'Use the word "{}" in its first sentence, and keep that subject out of the other\'s first sentence.'
     )
-    _routes(tools, "What is the cost of delivery to Norway?", cost, advice.format("cost"))
+    # A sound description may say "sending" or "shipping", and so never have the word "delivery".
+    subject = "of delivery " if "deliver" in f"{cost.name} {_sentences(cost)[0]}" else ""
+    _routes(tools, f"What is the cost {subject}to Norway?", cost, advice.format("cost"))
     _routes(tools, "How many days will delivery to Ireland take?", days, advice.format("days"))
 
 

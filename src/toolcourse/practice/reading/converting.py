@@ -9,6 +9,7 @@ from typing import Any
 
 from dateutil import parser
 
+from toolcourse.practice.reading.english import SECONDS
 from toolcourse.practice.reading.slots import Slot
 from toolcourse.practice.reading.values import Value
 
@@ -55,6 +56,17 @@ def as_number(text: str) -> int | float | None:
     if digits.lstrip("-").isdecimal():
         return int(digits)
     return int(number) if (number := float(digits)).is_integer() and abs(number) < 1e15 else number
+
+
+def in_unit(number: float, unit: str, slot: Slot) -> float:
+    """5% as 0.05 for a slot that takes a fraction, and 2 weeks as 14 for one that counts days."""
+    if unit == "%":
+        return round(number / 100, 12) if slot.takes_fraction else number
+    given = SECONDS.get(unit.removesuffix("s"), 0)
+    wanted = {SECONDS[word[:-1]] for word in slot.units if word[:-1] in SECONDS}
+    if len(wanted) == 1 and given > min(wanted):
+        return number * (given // min(wanted))
+    return number
 
 
 def as_date(text: str, wanted: str) -> str:

@@ -1,153 +1,163 @@
 """Step 5: share the values out among a tool's slots, once for each call that the text asks for."""
 
-from collections.abc import Iterator
-from dataclasses import replace
-from itertools import islice
-from math import inf
+from dataclasses import dataclass
+from itertools import accumulate, islice, product
 
-from toolcourse.practice.reading.fitting import Judge, Pick, Signs, weigh
+from toolcourse.practice.reading.english import AGAIN, BREAKS
+from toolcourse.practice.reading.fitting import Judge, Pick
+from toolcourse.practice.reading.listing import with_lists
 from toolcourse.practice.reading.slots import Form, Slot
-from toolcourse.practice.reading.values import Value
-from toolcourse.practice.reading.weights import FIT, REPEAT
-from toolcourse.practice.reading.words import BREAKS, Passage, listed, stem
+from toolcourse.practice.reading.weighing import Signs, weigh
+from toolcourse.practice.reading.weights import FIT
+from toolcourse.practice.reading.words import Passage, stem
 
 Row = dict[Slot, Pick]
 Offers = dict[Slot, list[Pick]]
-JOINTS = listed(", and or the a an also then for some")
 MAX_CALLS = 20
-FLOOR = -2.0  # a value that fits worse is not used, even for a required slot
-SLACK = 1.5  # how much worse a value may fit in one part of a question than the best in the whole
+MAX_CUTS = 24  # for a few slots; a larger form gets fewer
+FLOOR = -4.0  # a value that fits worse is not tried
 
 
-def best_rows(offers: Offers, width: int = 6, floor: float = FLOOR) -> list[Row]:
-    """The best ways to fill the slots with no word used twice, found slot by slot (a beam search)."""
-    beam: list[tuple[float, Row, set[int]]] = [(0, {}, set())]
-    for slot, picks in offers.items():
-        ranked, grown = sorted((p for p in picks if p.fit > floor), key=lambda pick: -pick.fit), []
-        for score, row, used in beam:
-            for pick in islice((pick for pick in ranked if used.isdisjoint(pick.value.span)), width):
-                gain = pick.fit + weigh(placing(row, slot, pick), FIT)
-                grown.append((score + gain, row | {slot: pick}, used.union(pick.value.span)))
-        beam = sorted(beam + grown, key=lambda entry: -entry[0])[:width]
-    return [row for _, row, _ in beam]
+@dataclass(frozen=True)
+class Reading:
+    """One way to read the text: a row of values for each of its parts, and the signs for that."""
+
+    parts: tuple[Row, ...] = ()
+    score: float = 0
+    signs: tuple[Signs, ...] = ()
 
 
-def placing(row: Row, slot: Slot, pick: Pick) -> Signs:
-    """People tend to give values in the order of the slots."""
-    passed = [s for s, p in row.items() if s.type == slot.type and p.value.first > pick.value.first]
-    return {
-        "the slot is required": slot.required,
-        "out of order": bool(passed),
-        "out of order with its twin": any(other.words == slot.words for other in passed),
-    }
+def _best(readings: list[Reading], width: int) -> list[Reading]:
+    return sorted(readings, key=lambda reading: -reading.score)[:width]
+
+
+def _merged(rows: tuple[Row, ...]) -> Row:
+    return {slot: pick for row in rows for slot, pick in row.items()}
 
 
 class Filler:
     def __init__(self, form: Form, passage: Passage, origin: str = "the question") -> None:
         self.form, self.passage = form, passage
+        self.sentence = list(accumulate(token.word in ".?!" for token in passage.tokens))
         judge = Judge(form, passage, origin)
         self.offers = {slot: judge.offers(slot) for slot in form.slots}
-        self.offers |= {slot: list(self._lists(slot)) for slot in form.slots if slot.many}
 
     def rows(self) -> list[Row]:
-        rows = list(islice((row for part in self.parts(self.offers) for row in self._calls(part)), MAX_CALLS))
+        return self.calls(self.readings(self.offers)[0])
+
+    def readings(self, offers: Offers, width: int = 4) -> list[Reading]:
+        """The best ways to cut the text into parts and fill each, found from left to right."""
+        passage, length = self.passage, len(self.passage.tokens)
+        offers = {
+            s: with_lists(passage, s, [p for p in picks if p.fit > FLOOR]) for s, picks in offers.items()
+        }
+        places = [pick.value.first for picks in offers.values() for pick in picks]
+        reach = range(min(places, default=0), max(places, default=0))
+        breaks = sorted(
+            (i for i in reach if passage.word(i) in BREAKS), key=lambda i: passage.word(i) not in ".?"
+        )
+        cuts = sorted(breaks[: MAX_CUTS // (1 + len(offers) // 6)])
+        upto = {-1: [Reading()]}
+        for end in [*cuts, length]:
+            grown = []
+            for start in list(upto) if end == length else {-1, *list(upto)[-6:]}:
+                part = {
+                    s: [p for p in offers[s] if start < p.value.first <= p.value.last < end] for s in offers
+                }
+                for before in upto[start][: width // 2]:
+                    grown += self._next_part(before, part, start, width)
+            upto[end] = _best(grown, width)
+        return upto[length]
+
+    def _next_part(self, before: Reading, offers: Offers, start: int, width: int) -> list[Reading]:
+        """Fill one more row, slot by slot, with no word used twice (a beam search)."""
+        earlier = _merged(before.parts)
+        if before.parts and not any(offers[slot] for slot in earlier):
+            return []
+        beam = [Reading((*before.parts, {}), before.score, before.signs)]
+        for slot, picks in offers.items():
+            grown = []
+            for reading in beam if picks else []:
+                row = reading.parts[-1]
+                used = {index for pick in row.values() for index in pick.value.span}
+                free = (pick for pick in picks if used.isdisjoint(pick.value.span))
+                for pick in islice(free, width):
+                    signs = self._placing(row, slot, pick, earlier)
+                    score, parts = (
+                        reading.score + pick.fit + weigh(signs, FIT),
+                        (*before.parts, row | {slot: pick}),
+                    )
+                    grown.append(Reading(parts, score, (*reading.signs, pick.signs, signs)))
+            beam = _best(beam + grown, width + 2)
+        return [new for reading in beam if (new := self._cut(reading, earlier, start))] if earlier else beam
+
+    def _placing(self, row: Row, slot: Slot, pick: Pick, earlier: Row) -> Signs:
+        """People tend to give values in the order of the slots, and to word a second call like the first."""
+        value, word = pick.value, self.passage.word
+        passed = [s for s, p in row.items() if s.type == slot.type and p.value.first > value.first]
+        joints = [
+            self.passage.tokens[p.value.last + 1] for p in row.values() if 1 < value.first - p.value.last < 4
+        ]
+        sentences = {self.sentence[p.value.first] for p in row.values()}
+        signs: Signs = {
+            "out of order": bool(passed),
+            "out of order with its twin": any(other.words == slot.words for other in passed),
+            "a list, and so has its twin": bool(pick.items)
+            and not slot.many
+            and any(p.items and s.words == slot.words for s, p in row.items()),
+            "across an operator from another value": any(token.kind == "operator" for token in joints),
+            "in another sentence than the other values": bool(row)
+            and self.sentence[value.first] not in sentences,
+        }
+        if slot not in earlier:
+            return signs | {"the slot is required": slot.required}
+        last = earlier[slot].value
+        return signs | {
+            "again": 1,
+            "again, and required": slot.required,
+            "again, but of another kind": not last.is_like(value),
+            "again, after the same word": last.lead == value.lead or (last.lead + value.lead).isdigit(),
+            "again, before the same word": word(last.last + 1) == word(value.last + 1),
+        }
+
+    def _cut(self, reading: Reading, earlier: Row, start: int) -> Reading | None:
+        """A later part is another call only if it changes a value."""
+        row = reading.parts[-1]
+        if not any(slot in earlier and pick.content != earlier[slot].content for slot, pick in row.items()):
+            return None
+        opening = self.passage.tokens[start : min(pick.value.first for pick in row.values())]
+        signs: Signs = {
+            "another call": 1,
+            "another call, with a word such as 'also'": any(token.word in AGAIN for token in opening),
+            "another call, after a joining word": opening[0].kind == "word",
+            "another call, with all that is required": not self.form.missing(row),
+        }
+        return Reading(reading.parts, reading.score + weigh(signs, FIT), (*reading.signs, signs))
+
+    def calls(self, reading: Reading) -> list[Row]:
+        """A value that is said once serves later calls too, and all calls if it is required."""
+        rows: list[Row] = []
+        for index, part in enumerate(reading.parts):
+            row = {slot: pick for slot, pick in _merged(reading.parts[::-1]).items() if slot.required}
+            row |= {
+                slot: pick for slot, pick in _merged(reading.parts[:index]).items() if slot.type != "boolean"
+            }
+            rows += self._spread(row | part)
+        rows = [{slot: row[slot] for slot in self.form.slots if slot in row} for row in rows]
         if stem("subtract") in self.form.known:  # "subtract 2 from 9" names its numbers backwards
             for row in (row for row in rows if [pick.value.lead for pick in row.values()][1:] == ["from"]):
                 row |= zip(row, list(row.values())[::-1], strict=True)
-        return rows
+        distinct = {repr([(slot.path, pick.content) for slot, pick in row.items()]): row for row in rows}
+        return list(distinct.values())[:MAX_CALLS]
 
-    def _lists(self, slot: Slot) -> Iterator[Pick]:
-        """Values that stand in a list make one offer, which fits as well as the best of them."""
-        runs: list[list[Pick]] = []
-        for pick in self.offers[slot]:
-            open_runs = [run for run in runs[-4:] if slot.options or self._adjoin(run[-1].value, pick.value)]
-            if pick.value.kind == "literal":
-                yield pick
-            elif open_runs:
-                open_runs[0].append(pick)
-            else:
-                runs.append([pick])
-        for run in runs:
-            best = max(run, key=lambda pick: pick.fit)
-            signs = best.signs | {"several values for a list": len(run) > 1}
-            value = best.value if slot.options else replace(run[0].value, last=run[-1].value.last)
-            yield Pick(
-                [pick.content for pick in run], best.source, value, signs, weigh(signs, FIT), best.cued
-            )
-
-    def _adjoin(self, one: Value, other: Value) -> bool:
-        """Whether only "and", commas and repeated words part two values: "in Oslo, Lima and in Rome"."""
-        gap = {token.word for token in self.passage.tokens[one.last + 1 : other.first]}
-        alike = one.is_like(other) or {one.kind, other.kind} == {"name", "phrase"}
-        echoes = {one.lead, self.passage.word(other.last + 1)}
-        return alike and one.last < other.first and gap <= JOINTS | echoes
-
-    def parts(self, offers: Offers) -> Iterator[Offers]:
-        """Cut "from A to B and from C to D" where both sides hold a whole call of the same kinds of value."""
-        whole, required = best_rows(offers, 3)[0], self.form.missing([])
-
-        def worth(side: Offers) -> float:
-            row = best_rows(side, 3)[0]
-            alike = all(slot in row and row[slot].value.is_like(whole[slot].value) for slot in required)
-            if not alike or sum(whole[s].fit - row[s].fit for s in required) > SLACK * len(required):
-                return -inf
-            return sum(pick.fit if slot.required else max(pick.fit, 0) for slot, pick in row.items())
-
-        places = [pick.value.first for slot in required for pick in offers[slot]]
-        reach = range(min(places), max(places)) if len(required) > 1 and not self.form.missing(whole) else []
-        cuts = []
-        for cut in [index for index in reach if self.passage.word(index) in BREAKS - {","}][:12]:
-            left = {slot: [p for p in picks if p.value.last < cut] for slot, picks in offers.items()}
-            right = {slot: [p for p in picks if p.value.first > cut] for slot, picks in offers.items()}
-            cuts.append((worth(left) + worth(right) + (self.passage.word(cut) in ".?;"), left, right))
-        total, left, right = max(cuts, key=lambda cut: cut[0], default=(-inf, {}, {}))
-        yield from (
-            [offers] if total == -inf else (part for side in (left, right) for part in self.parts(side))
+    def _spread(self, row: Row) -> list[Row]:
+        """A list for a slot that takes one value makes a call for each. Two lists pair off, or else multiply."""
+        lists = {slot: pick.items for slot, pick in row.items() if pick.items and not slot.many}
+        paired = "respectively" in self.passage.text or all(
+            row[slot].value.kind == "number" for slot in lists
         )
-
-    def _calls(self, offers: Offers) -> list[Row]:
-        """Spare values that are like used ones ask for more calls. A value said once serves them all."""
-        row = best_rows(offers)[0]
-        columns = {slot: [pick] for slot, pick in row.items()}
-        used = {index for pick in row.values() for index in pick.value.span}
-        spares = [(weigh(signs, REPEAT), slot, pick) for slot, pick, signs in self.spares(offers, row)]
-        for score, slot, pick in sorted(spares, key=lambda spare: -spare[0]):
-            if score > 0 and used.isdisjoint(pick.value.span):
-                columns[slot] = sorted([*columns[slot], pick], key=lambda pick: pick.value.first)
-                used.update(pick.value.span)
-        count = max(map(len, columns.values()), default=1)
-        return [{slot: said[i * len(said) // count] for slot, said in columns.items()} for i in range(count)]
-
-    def spares(self, offers: Offers, row: Row) -> Iterator[tuple[Slot, Pick, Signs]]:
-        """Each unused value of the same kind as a used one, with the signs that it asks for another call."""
-        used = {index for pick in row.values() for index in pick.value.span}
-        for slot, first in row.items():
-            alike = [p for p in offers[slot] if p.value.is_like(first.value) and slot.type != "boolean"]
-            inside = {index for pick in alike for index in pick.value.span}
-            others = [pick.value for pick in row.values() if pick is not first]
-            for pick in [pick for pick in alike if used.isdisjoint(pick.value.span)][: 2 * MAX_CALLS]:
-                yield slot, pick, self._likeness(first, pick, inside, others)
-
-    def _likeness(self, first: Pick, spare: Pick, inside: set[int], others: list[Value]) -> Signs:
-        word = self.passage.word
-        one, two = sorted((first.value, spare.value), key=lambda value: value.first)
-        gap = {word(index) for index in range(one.last + 1, two.first) if index not in inside}
-        # "Paris, France" is one place: a list has an "and".
-        joined = any(word(index) in ("and", "or") for index in range(one.last, two.last + 8))
-        return {
-            "any spare value": 1,
-            "in one list with the first": joined and gap <= JOINTS | {one.lead, word(two.last + 1)},
-            "no break between them": not gap & BREAKS,
-            "only a comma between them": gap == {","} and not joined,
-            "'and' between them": "and" in gap,
-            "'and' between two IDs, quotes or dates": "and" in gap and one.kind in ("code", "quote", "date"),
-            "the same word before both": one.lead == two.lead or (one.lead + two.lead).isdigit(),
-            "the same word after both": word(one.last + 1) == word(two.last + 1),
-            "fits worse than the first": min(max(first.fit - spare.fit, 0), 6) / 3,
-            "the only value of the call": not others,
-            "a word points at the slot": spare.cued,
-            "loose words": one.kind in ("phrase", "stretch"),
-            "in one list with another slot's value": any(
-                self._adjoin(a, b) for v in others for a, b in ((v, one), (v, two), (first.value, v))
-            ),
-        }
+        combine = zip if paired and len({len(items) for items in lists.values()}) == 1 else product
+        return [
+            row | dict(zip(lists, picks, strict=True))
+            for picks in islice(combine(*lists.values()), MAX_CALLS)
+        ]

@@ -1,26 +1,18 @@
 """Step 4: list the signs that a value belongs in a slot. `weights.FIT` says what each sign is worth."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from toolcourse.practice.reading.converting import convert, shape
+from toolcourse.practice.reading.converting import convert, in_unit, shape
+from toolcourse.practice.reading.english import BREAKS, DENIALS, FILLERS, PREPOSITIONS, ROLES
+from toolcourse.practice.reading.runs import word_class
 from toolcourse.practice.reading.slots import Form, Slot
 from toolcourse.practice.reading.values import Value, find_options, find_values
+from toolcourse.practice.reading.weighing import Signs, weigh
 from toolcourse.practice.reading.weights import FIT
-from toolcourse.practice.reading.words import (
-    BREAKS,
-    PREPOSITIONS,
-    ROLES,
-    WEAK,
-    Passage,
-    Token,
-    listed,
-    stem,
-    stems,
-)
-
-Signs = dict[str, float]  # how far each sign holds, mostly from 0 to 1
+from toolcourse.practice.reading.words import PLAIN, WEAK, Passage, Token, akin, stem, stems, synonyms
 
 # For each sort of slot: the kinds of value that it wants, and those that it can make do with.
 TAKES = {
@@ -33,18 +25,12 @@ TAKES = {
     "query": ("tail quote whole", "stretch name code"),
     "prose": ("tail quote", "stretch name phrase code address"),
     "place": ("quote name", "pair phrase"),
-    "proper": ("quote name", "pair code address tail phrase"),
+    "unit": ("quote", "name phrase code"),
+    "category": ("quote", "name phrase code number"),
+    "proper": ("quote name", "code address tail phrase"),
     "other": ("quote", "name pair code address tail phrase number date time formula"),
 }
-UNITS = {"percent": "percent rate", "money": "amount price cost total value payment", "year": "year"}
-BEFORE_VERBS = listed("i you we he she they who that will can should")
-GENERAL = listed("""next last first best most more main good way kind type name names amount list set go going made
-    held found different same certain available possible""")
-DENIALS = listed("no not without don't never exclude excluding except off disable false non")
-
-
-def weigh(signs: Signs, weights: dict[str, float]) -> float:
-    return sum(weights.get(sign, 0) * degree for sign, degree in signs.items())
+UNITS = {"%": "percent rate", "money": "amount price cost total value payment budget dollar", "year": "year"}
 
 
 @dataclass(frozen=True)
@@ -55,6 +41,7 @@ class Pick:
     signs: Signs = field(default_factory=dict)
     fit: float = 0  # the signs, weighed
     cued: bool = False  # whether a word beside it points at the slot
+    items: tuple["Pick", ...] = ()  # of a list
 
     @property
     def clear(self) -> bool:
@@ -66,7 +53,12 @@ class Pick:
 class Judge:
     def __init__(self, form: Form, passage: Passage, origin: str = "the question") -> None:
         self.form, self.passage, self.origin = form, passage, origin
-        self.values = find_values(passage, form)
+        self.classes = [word_class(passage, index, form.known) for index in range(len(passage.tokens))]
+        self.values = find_values(passage, form, self.classes)
+        self.edges = {value: self._edges(value) for value in self.values}
+        self.shown = {
+            str(text).lower(): slot for slot in form.slots for text in slot.options or slot.examples
+        }
         self.in_digits = sum(t.kind == "number" and t.text[-1].isdigit() for t in passage.tokens)
 
     def offers(self, slot: Slot) -> list[Pick]:
@@ -82,9 +74,9 @@ class Judge:
             signs |= {sign: degree for sign, degree, _ in cues}
             word = max(cues, key=lambda cue: FIT.get(cue[0], 0) * cue[1])[2] if cues else ""
             source = f"from {self.origin}" + (f", beside '{word}'" if word else "")
-            if value.unit == "percent" and type(content) in (int, float) and slot.takes_fraction:
-                content = round(content / 100, 12)
-                source += f" (written there as '{value.text}%')"
+            if type(content) in (int, float) and (scaled := in_unit(content, value.unit, slot)) != content:
+                content = scaled
+                source += f" (written there as '{value.text}{' ' * value.unit.isalpha()}{value.unit}')"
             elif value.kind in ("code", "date", "number") and type(content) is str and content != value.text:
                 source += f" (written there as '{value.text}')"
             picks.append(Pick(content, source, value, signs, weigh(signs, FIT), bool(word)))
@@ -93,94 +85,125 @@ class Judge:
     def _kind(self, slot: Slot, value: Value, content: Any) -> Signs:
         """What the value itself shows. There are no signs if the slot cannot take its kind."""
         sort = "number" if type(content) in (int, float) else slot.sort
-        wanted, bearable = TAKES[sort]
-        signs: Signs = {"the slot is optional": not slot.required}
+        wanted, bearable = (kinds.split() for kinds in TAKES[sort])
         if value.kind == "option":
-            return signs | {"one of the slot's options" if slot.options else "one of the slot's examples": 1}
+            return {"one of the slot's options" if slot.options else "one of the slot's examples": 1}
         shown = shape(str(content)) in map(shape, slot.id_examples) or slot.allows(str(content))
         if value.kind == "literal" or (shown and value.kind in ("code", "quote", "number")):
-            return signs | {"the kind that the slot wants": 1, "shaped as the schema shows": 1}
-        if value.kind not in f"{wanted} {bearable}".split():
+            return {"the kind that the slot wants": 1, "shaped as the schema shows": 1}
+        if value.kind not in wanted + bearable or (value.kind == "pair" and not slot.takes_region):
             return {}
-        signs |= {"the kind that the slot wants": value.kind in wanted.split(), f"any {value.kind}": 1}
+        signs: Signs = {
+            f"any {value.kind}": 1,
+            f"{value.kind} in {sort} slot": 1,
+            f"{value.kind} in an optional slot": not slot.required,
+            "the kind that the slot wants": value.kind in wanted,
+        }
         if sort == "number":
             return signs | self._number(slot, value, content)
-        return signs | {f"{value.kind} in {sort} slot": 1} | self._wording(slot, value)
+        lower_case = value.kind == "phrase" and not self.passage.careless
+        holds_name = any(self.passage.tokens[index].stem in slot.words for index in value.span)
+        return (
+            signs
+            | self.edges[value]
+            | {
+                f"{value.kind} that holds the slot's name": holds_name,
+                f"text after '{value.lead}', in {sort} slot": value.lead in PREPOSITIONS,
+                f"lower case among capitals, in {sort} slot": lower_case,
+                "an option or example of another slot": self.shown.get(value.text.lower(), slot) is not slot,
+            }
+        )
 
-    def _wording(self, slot: Slot, value: Value) -> Signs:
-        passage, known = self.passage, self.form.known
-        tokens = passage.tokens[value.first : value.last + 1]
-        words = {token.stem for token in tokens}
-        before, after = passage.word(value.first - 1), passage.word(value.last + 1)
-        loose = value.kind == "phrase"
+    def _edges(self, value: Value) -> Signs:
+        """Whether a run of words starts and ends where a value would."""
+        kind = "name" if value.kind == "pair" else value.kind
+        if kind not in ("name", "phrase", "stretch", "code"):
+            return {}
+        classes, tokens = [*self.classes, "a mark"], self.passage.tokens[value.first : value.last + 1]
         return {
-            "a name that holds the slot's name": value.kind == "name" and bool(words & slot.words),
-            "a name made of the tool's words": value.kind == "name" and words <= known,
-            "starts with a word of the tool's": value.kind != "quote" and tokens[0].stem in known,
-            "stands before a word of the tool's": loose and stem(after) in known,
-            "starts with a general word": loose and tokens[0].word in GENERAL,
-            "holds a verb's ending": loose and any(token.word.endswith(("ed", "ly")) for token in tokens),
-            "stands where a verb would": before in BEFORE_VERBS or (loose and after in ("a", "an", "the")),
-            "starts a sentence": value.kind != "whole" and before in ("", ".", "?"),
-            "words typed without capitals": loose and passage.careless,
-            "a place with its region": value.kind == "pair" and slot.means("location address"),
-            "goes on a list, for an optional slot": not slot.required and before in (",", "and"),
-            "words after a preposition": value.lead in PREPOSITIONS,
-            "words after a number": value.lead[-1:].isdigit() and not slot.required,
+            f"{kind} follows {classes[value.first - 1]}": 1,
+            f"{kind} starts with {classes[value.first]}": 1,
+            f"{kind} ends with {classes[value.last]}": 1,
+            f"{kind} precedes {classes[value.last + 1]}": 1,
+            f"{kind} with small words inside": any(not token.stem for token in tokens[1:-1]),
+            f"{kind} of common words only": all(token.stem in PLAIN for token in tokens),
+            f"{kind} that ends like a verb": tokens[-1].word.endswith(("ed", "ly")),
+            f"{kind} in a text without capitals": self.passage.careless,
         }
 
     def _number(self, slot: Slot, value: Value, number: float) -> Signs:
-        suits = bool(value.unit) and slot.mentions(UNITS[value.unit]) and slot.name != "years"
-        after, known = self.passage.tokens[value.last + 1 : value.last + 3], self.form.known
-        counts = not value.unit and any(t.stem and (t.word[-1] == "s" or t.stem in known) for t in after)
-        beside = self.passage.tokens[max(value.first - 1, 0) : value.last + 2]
-        low, high = slot.schema.get("minimum", number), slot.schema.get("maximum", number)
+        marked = value.unit in UNITS and slot.mentions(UNITS[value.unit]) and slot.name != "years"
+        measured = any(_abbreviates(value.unit, word) for word in slot.units)
+        counts = value.unit.endswith("s") and slot.means("limit count top quantity number num")
         in_words = self.passage.tokens[value.first].text.isalpha()
         needed = sum(other.required and other.type in ("integer", "number") for other in self.form.slots)
-        bare = not (slot.required or slot.description)
-        searches = any(other.sort == "query" for other in self.form.slots)  # its numbers belong to the query
         return {
-            "the unit that the slot wants": suits,
-            "counts things, as the slot does": counts and slot.means("limit count top quantity number num"),
+            "the unit that the slot wants": marked or measured or in_unit(number, value.unit, slot) != number,
+            "a year, for a slot that wants none": value.unit == "year" and not marked,
+            "counts things, as the slot does": counts,
             "in words, with enough others in digits": in_words and self.in_digits >= max(needed, 1),
-            "beside an operator": any(token.kind == "operator" for token in beside),
-            "out of range": not low <= number <= high,
-            "a number for an optional slot": not slot.required,
-            "a bare number for a bare slot": bare and not (value.unit or searches),
+            "out of range": not slot.schema.get("minimum", number)
+            <= number
+            <= slot.schema.get("maximum", number),
         }
 
     def _cues(self, slot: Slot, value: Value) -> Iterator[tuple[str, float, str]]:
         """Words around the value that point at the slot: each sign, its degree, and the word."""
+        kind = "number" if value.kind == "number" else "text"
         for side, step in (("before", -1), ("after", 1)):
             for token, nearness in self._neighbours(value, step):
                 degree = nearness / self.form.sharing.get(token.stem, 1) ** 0.5
                 if slot.is_called(token):
-                    yield f"the slot's name {side} it", degree, token.text
-                elif token.stem in slot.about and token.stem not in WEAK:
-                    yield f"a word of the slot's description {side} it", degree, token.text
-        role = ROLES.get(value.lead, "")
-        if value.lead in slot.name.lower().split("_")[:-1] or slot.means(role):
-            yield "a preposition that suits the slot's name", 1, value.lead
+                    yield f"the slot's name {side} the {kind}", degree, token.text
+                elif token.stem not in WEAK and not slot.about.isdisjoint(synonyms(token.stem)):
+                    yield f"a word of the slot's description {side} the {kind}", degree, token.text
+                elif token.stem in self.form.slot_words:
+                    yield f"another slot's name {side} the {kind}", degree, ""
+                elif token.stem in self.form.sharing and token.stem not in WEAK:
+                    yield f"a word of another slot's description {side} the {kind}", degree, ""
+        lead = "from" if value.lead[-1:].isdigit() and slot.sort == "unit" else value.lead  # "3 miles"
+        if lead in slot.name.lower().split("_")[:-1] or slot.means(ROLES.get(lead, "")):
+            yield "the word before it suits the slot's name", 1, value.lead
 
     def _neighbours(self, value: Value, step: int) -> Iterator[tuple[Token, float]]:
         """The words on one side, up to a break or another value. Each word in between weakens the next."""
         tokens, nearness = self.passage.tokens, 1.0
         start = value.last + 1 if step > 0 else value.first - 1
-        for index in range(start, start + 6 * step, step):
+        for index in range(start, start + 8 * step, step):
             token = tokens[index] if 0 <= index < len(tokens) else None
-            if not token or token.word in BREAKS or token.kind not in ("word", "mark", "operator"):
+            if token and token.word == "," and index == value.first - 1:
+                nearness = 0.5  # "the author, Jane Austen"
+            elif not token or token.word in BREAKS or token.kind not in ("word", "mark", "operator"):
                 return
             yield token, nearness
             if token.kind == "word":
-                nearness *= 0.5 if token.stem else 0.4 if step > 0 else 0.95
+                nearness *= 0.6 if token.stem else 0.5 if step > 0 else 0.95
 
     def _switches(self, slot: Slot) -> Iterator[Pick]:
         """A boolean is true if the text mentions it, unless a word beside it denies it."""
-        own = slot.words - {*stems(self.form.tool.name), *WEAK, stem("include")} or slot.words
+        general = {*stems(f"{self.form.tool.name} include true false default"), *WEAK}
+        own = slot.words - general or slot.words
+        described = slot.about - general - set(stems(self.form.tool.description))
         for index, token in enumerate(self.passage.tokens):
-            if token.stem in own or (slot.required and token.word in ("on", "off", "true", "false")):
+            signs: Signs = {
+                "a switch is named": (named := any(akin(token.stem, word) for word in own)),
+                "a switch is named in full": named and own <= self.passage.meant,
+                "a word of a switch's description": token.stem in described,
+                "on or off, for a required switch": slot.required
+                and token.word in ("on", "off", "true", "false"),
+            }
+            if any(signs.values()):
                 around = {self.passage.word(index + offset) for offset in (-3, -2, -1, 0)}
                 around |= {self.passage.word(index + offset) for offset in (1, 2)} & {"off", "false"}
                 source = f"from {self.origin}, which mentions '{token.text}'"
-                mention, named = Value("switch", index, index, token.text), token.stem in own
-                yield Pick(around.isdisjoint(DENIALS), source, mention, fit=1 + 2 * named, cued=named)
+                mention = Value("switch", index, index, token.text)
+                yield Pick(around.isdisjoint(DENIALS), source, mention, signs, weigh(signs, FIT), named)
+
+
+def _abbreviates(one: str, other: str) -> bool:
+    """Whether two words are one unit: "kg" and "kilograms"."""
+    short, long = sorted((one, other), key=len)
+    if short in FILLERS or not short[:1].isalpha():
+        return False
+    letters_in_order = len(short) < 4 and re.match(".*".join(map(re.escape, short)), long)
+    return stem(short) == stem(long) or bool(letters_in_order)

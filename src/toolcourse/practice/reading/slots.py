@@ -9,7 +9,8 @@ from itertools import islice
 from typing import Any
 
 from toolcourse.practice.conversation import Schema, Tool
-from toolcourse.practice.reading.words import Token, stems, synonyms
+from toolcourse.practice.reading.english import FILLERS
+from toolcourse.practice.reading.words import Token, akin, stems, synonyms
 
 MAX_DEPTH = 6
 MAX_SLOTS = 200
@@ -19,12 +20,14 @@ EXAMPLE_ID = re.compile(r"\b[A-Za-z]{1,12}(?:-[A-Z]{1,12}){0,3}[-_]?\d{2,}\b")
 SORTS = {
     "formula": "expression formula equation function",
     "query": "query question",
-    "date": "date day deadline",
+    "date": "date day deadline month",
     "code": "id code sku number reference",
     "time": "time hour",
     "address": "email url uri path file filename link address recipient",
     "place": "city location country state origin destination",
-    "proper": "name language author artist person company",
+    "unit": "unit currency format",
+    "category": "type category genre style kind method mode level",
+    "proper": "name language company author artist person user username owner member",
     "prose": "text message content body note comment reason description topic keyword title task subject sentence",
 }
 
@@ -65,17 +68,29 @@ class Slot:
         """Values that the schema shows, in quotes or after "e.g."."""
         found = re.findall(r"""(?<!\w)['"]([^'"]{1,40})['"]""", self.description)
         for run in re.findall(
-            r"(?:e\.g\.?|such as|for example|like|either|one of)([^.)]*)", self.description, re.IGNORECASE
+            r"(?i)(?:e\.g\.?|such as|for example|like|either|one of|can be|default(?:s to| is))([^.)]*)",
+            self.description,
         ):
             found += [part.removesuffix("etc").strip(" :'\"") for part in re.split(r",| or ", run)]
         found += [*self.schema.get("examples", []), self.schema.get("default")]
-        return [text for text in found if text and isinstance(text, str)]
+        return [text for text in found if isinstance(text, str) and re.search(r"\w", text)]
 
     @cached_property
     def sort(self) -> str:
         hint = "email" if self.name == "to" else self.schema.get("format", "")
-        named = stems(f"{self.path[-1]} {hint}")
-        return next((sort for sort, words in SORTS.items() if set(named) & set(stems(words))), "other")
+        named, opening = set(stems(f"{self.path[-1]} {hint}")), set(stems(self.description)[:2])
+        sorts = [sort for sort, words in SORTS.items() if named & set(stems(words))]
+        sorts += [
+            sort for sort in ("place", "date", "proper", "category") if opening & set(stems(SORTS[sort]))
+        ]
+        return next(iter(sorts), "other")
+
+    @cached_property
+    def units(self) -> list[str]:
+        """The words that may name the slot's unit: the last of its name, and those after "in" or in brackets."""
+        shown = re.findall(r"(?:\bin |\()(\S+(?: \S+)?)", self.description.lower())
+        words = [word.strip(".,()") for words in shown for word in words.split()]
+        return [word for word in [*words, self.name.lower().split("_")[-1]] if word and word not in FILLERS]
 
     @cached_property
     def takes_fraction(self) -> bool:
@@ -84,6 +99,16 @@ class Slot:
             return self.schema.get("maximum") == 1
         rate = "rate" in self.description and not re.search("percent|%|100", self.name + self.description)
         return rate or bool(re.search(r"decimal|fraction|\b0 ?(to|and|-) ?1\b|\b0\.\d", self.description))
+
+    @cached_property
+    def takes_region(self) -> bool:
+        """Whether "Portland, Oregon" is one value here."""
+        shown = (
+            any("," in example for example in self.examples)
+            or self.mentions("state country")
+            and self.means("city")
+        )
+        return shown or self.means("location address place destination origin")
 
     def allows(self, text: str) -> bool:
         """Whether the slot has a pattern, and the text matches it."""
@@ -95,7 +120,7 @@ class Slot:
             return False
 
     def is_called(self, token: Token) -> bool:
-        return not self.words.isdisjoint(synonyms(token.stem)) or token.word == self.name.lower() != "a"
+        return any(akin(token.stem, word) for word in self.words) or token.word == self.name.lower() != "a"
 
     def means(self, words: str) -> bool:
         return not self.words.isdisjoint(stems(words))
@@ -127,6 +152,7 @@ class Form:
         # The tool's own words say what to do, so they are not values.
         own = stems(" ".join([tool.name, summary, *(slot.name for slot in self.slots)]))
         self.known = frozenset(other for word in own for other in synonyms(word))
+        self.slot_words = {word for slot in self.slots for word in slot.words}
         self.sharing = Counter(word for slot in self.slots for word in slot.words | slot.about)
 
     def missing(self, filled: Collection[Slot]) -> list[Slot]:

@@ -11,13 +11,15 @@ from toolcourse.practice.reading import wording
 from toolcourse.practice.reading.arithmetic import operations
 from toolcourse.practice.reading.choosing import Step, Toolbox
 from toolcourse.practice.reading.converting import convert
+from toolcourse.practice.reading.english import POINTERS
 from toolcourse.practice.reading.filling import Filler, Row
 from toolcourse.practice.reading.fitting import Pick
 from toolcourse.practice.reading.memory import read, recall
+from toolcourse.practice.reading.planning import plan
 from toolcourse.practice.reading.repair import failed, mend
 from toolcourse.practice.reading.slots import Slot, nest
 from toolcourse.practice.reading.values import Value
-from toolcourse.practice.reading.words import POINTERS, WEAK, stems
+from toolcourse.practice.reading.words import WEAK, stems
 
 MAX_RETRIES = 3  # in one turn
 FOLLOW_UP = re.compile(r"\W*(and|what about|how about|now|also|same|actually|no|sorry|in|for|make)\b", re.I)
@@ -51,7 +53,7 @@ class Turn:
         start = max((index for index, m in enumerate(messages) if m.role == "user"), default=-1)
         self.toolbox, self.depth = toolbox, depth
         self.earlier, self.since = messages[: max(start, 0)], messages[start + 1 :]
-        self.question = read(messages[start].text if start >= 0 else "")
+        self.question = toolbox.respelt(read(messages[start].text if start >= 0 else ""))
         self.attempts: list[tuple[Call, Message]] = []
         calls: dict[str, Call] = {}
         for message in self.since:
@@ -65,7 +67,7 @@ class Turn:
 
     @cached_property
     def steps(self) -> list[Step]:
-        planned = self.toolbox.plan(self.question)
+        planned = plan(self.toolbox, self.question)
         carried = self._supplied_value(planned) or self._follow_up(planned)
         steps = [carried] if carried else planned
         steps = [part for step in steps for part in operations(step, self.toolbox, self._result_of) or [step]]

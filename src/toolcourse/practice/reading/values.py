@@ -7,26 +7,13 @@ from functools import lru_cache
 from itertools import groupby
 from typing import Any
 
+from toolcourse.practice.reading.english import ARITHMETIC, ARTICLES, ASKING, PADDING, PREPOSITIONS, ROLES
+from toolcourse.practice.reading.runs import find_runs
 from toolcourse.practice.reading.slots import Form
-from toolcourse.practice.reading.words import (
-    ARITHMETIC,
-    ASKING,
-    POINTERS,
-    PREPOSITIONS,
-    ROLES,
-    WEAK,
-    Passage,
-    Token,
-    listed,
-    stem,
-    stems,
-    tokenize,
-)
+from toolcourse.practice.reading.words import WEAK, Passage, Token, stem, stems, tokenize
 
-LABELS = listed("word string text phrase sentence term name")
-INSIDE_NAMES = listed("of the de la le da van von in a to - &")
+GLUED = re.compile(r"(?<![\w/:-])(?=[\w:.-]*[\d/])\w[\w/:.-]*\w")  # "12B", "fix/login"
 SYMBOLS = {stem(name): words.split()[0] for name, words in ARITHMETIC.items()} | {"power": "**"}
-PADDING = PREPOSITIONS | listed("a an the this that my me some is are and or please pls called named - up")
 
 
 @dataclass(frozen=True)
@@ -36,7 +23,7 @@ class Value:
     last: int
     text: str
     lead: str = ""  # the word before it, articles aside
-    unit: str = ""  # of a number: percent, money or year
+    unit: str = ""  # of a number: "%", "money", "year", or the word after it
 
     @property
     def span(self) -> range:
@@ -44,89 +31,41 @@ class Value:
 
     def is_like(self, other: "Value") -> bool:
         kinds = {self.kind, other.kind}
-        return len(kinds) == 1 or ("option" in kinds and kinds <= {"option", "name", "phrase", "quote"})
+        worded = "option" in kinds and kinds <= {"option", "name", "phrase", "quote"}
+        return len(kinds) == 1 or worded or kinds == {"code", "number"}
 
 
 def _value(passage: Passage, kind: str, first: int, last: int) -> Value:
     text, unit = passage.text[passage.tokens[first].start : passage.tokens[last].end], ""
     if kind == "number":
-        text = passage.word(first)
-        unit = (
-            "money" if re.match("-?[$€£]", text) else "year" if re.fullmatch(r"(1[5-9]|20)\d\d", text) else ""
-        )
-        unit = "percent" if passage.word(last + 1) in ("%", "percent") else unit
-    lead = passage.word(first - 1 - (passage.word(first - 1) in ("the", "a", "an", "my")))
+        text, unit = passage.word(first), passage.word(last + 1 + (passage.word(last + 1) == "-"))
+        marks = {
+            "%": unit == "percent",
+            "money": re.match("-?[$€£]", text),
+            "year": re.fullmatch(r"(1[5-9]|20)\d\d", text),
+        }
+        unit = next((mark for mark in marks if marks[mark]), unit)
+    lead = passage.word(first - 1 - (passage.word(first - 1) in ARTICLES))
     return Value(
         kind, first, last, text[1:-1] if kind == "quote" else re.sub(r"['’]s$", "", text), lead, unit
     )
 
 
-def find_values(passage: Passage, form: Form) -> list[Value]:
+def find_values(passage: Passage, form: Form, classes: list[str]) -> list[Value]:
     tokens = passage.tokens
-    plain = [
-        _value(passage, t.kind, i, i)
-        for i, t in enumerate(tokens)
-        if t.kind not in ("word", "mark", "operator")
-    ]
-    names = list(_names(passage, form))
-    named = {index for value in names for index in value.span}
-    spoken_for = form.known.union(stems(ASKING), [""])
-    free = {i for i, token in enumerate(tokens) if token.kind == "word" and token.stem not in spoken_for}
-    # In "the word banana", only "banana" is the value.
-    free -= {i for i in free if passage.word(i) in LABELS and passage.word(i - 1) == "the" and i + 1 in free}
-    texts = (v for v in _texts(passage, form, free) if v.kind != "stretch" or not named.issuperset(v.span))
-    options = {i for slot in form.slots for value in find_options(passage, slot.options) for i in value.span}
-    names = [name for name in names if not options.issuperset(name.span)]
-    return [*plain, *names, *_phrases(passage, free - named - options), *texts, *find_formulas(passage)]
+    spans = [(t.kind, i, i) for i, t in enumerate(tokens) if t.kind not in ("word", "mark", "operator")]
+    if all(slot.options or slot.type not in ("string", "any") for slot in form.slots):
+        return [_value(passage, *span) for span in spans]
+    ends = {token.end: index for index, token in enumerate(tokens)}
+    for first, token in enumerate(tokens):
+        glued = GLUED.match(passage.text, token.start, token.start + 60)
+        if glued and ends.get(glued.end(), first) > first:
+            spans.append(("code", first, ends[glued.end()]))
+    spans += find_runs(passage, classes)
+    return [*(_value(passage, *span) for span in spans), *_texts(passage, form), *find_formulas(passage)]
 
 
-def _names(passage: Passage, form: Form) -> Iterator[Value]:
-    """Runs of capitalised words, such as "Rio de Janeiro", with a model number if no slot wants one."""
-    tokens, known = passage.tokens, form.known
-    shouted = passage.text.isupper() and len(tokens) > 2
-    numbered = not any(slot.type != "string" or slot.sort in ("code", "date") for slot in form.slots)
-
-    def capital(index: int) -> bool:
-        token = tokens[index]
-        if token.kind in ("code", "number") and index > 1 and tokens[index - 1].text.istitle():
-            return (numbered or token.kind == "code") and tokens[index - 1].stem not in known
-        if token.kind != "word" or token.text.islower() or token.word == "i" or shouted:
-            return False
-        if passage.word(index - 1) not in ("", ".", "?", "!", "\n"):
-            return True
-        # Any sentence starts with a capital, so its first word needs another sign of being a name.
-        alone = (
-            passage.word(index + 1) in ("", ".", "?", ",", "and", "is") or token.word != token.text.lower()
-        )
-        continues = index + 1 < len(tokens) and tokens[index + 1].text.istitle()
-        return bool(token.stem) and token.stem not in known | WEAK and (alone or continues)
-
-    runs: list[list[int]] = []
-    for index in filter(capital, range(len(tokens))):
-        gap = [token.word for token in tokens[runs[-1][-1] + 1 : index][:3]] if runs else ["."]
-        if INSIDE_NAMES.issuperset(gap) and gap not in (["in"], ["to"]) and len(gap) < 3:
-            runs[-1].append(index)
-        else:
-            runs.append([index])
-    for run, following in zip(runs, [*runs[1:], None], strict=False):
-        yield _value(passage, "name", run[0], run[-1])
-        if run[1:2] == [run[0] + 1] and tokens[run[0]].stem in known:
-            yield _value(passage, "name", run[1], run[-1])  # "Planet Mars", for a tool about planets
-        if following and following[0] == run[-1] + 2 and passage.word(run[-1] + 1) == ",":
-            yield _value(passage, "pair", run[0], following[-1])  # "Portland, Oregon"
-
-
-def _phrases(passage: Passage, free: set[int]) -> Iterator[Value]:
-    """Runs of the words that are left. "Its city" points at a value, and is not one."""
-    joints = {i + 1 for i in free if passage.word(i + 1) == "-" and i + 2 in free}
-    for _, group in groupby(enumerate(sorted(free | joints)), key=lambda pair: pair[1] - pair[0]):
-        run = [index for _, index in group]
-        vague = all(passage.tokens[index].stem in WEAK for index in run)
-        if not vague and passage.word(run[0] - 1) not in POINTERS - {"it", "this"} | {"who", "your"}:
-            yield _value(passage, "phrase", run[0], run[-1])
-
-
-def _texts(passage: Passage, form: Form, free: set[int]) -> Iterator[Value]:
+def _texts(passage: Passage, form: Form) -> Iterator[Value]:
     """Free text: what follows a colon, the stretches between the tool's own words, or the whole question."""
     tokens = passage.tokens
     for index, token in enumerate(tokens[:-1]):
@@ -139,6 +78,8 @@ def _texts(passage: Passage, form: Form, free: set[int]) -> Iterator[Value]:
         # It claims one token only, which leaves the other words to other slots.
         yield replace(_value(passage, "whole", 0, len(tokens) - 1), last=0)
 
+    spoken_for = form.known.union(stems(ASKING), [""])
+    free = {i for i, token in enumerate(tokens) if token.kind == "word" and token.stem not in spoken_for}
     if any(slot.sort == "query" for slot in form.slots):  # "search for refunds" may name the tool's own topic
         free = free | {
             i for i in range(len(tokens)) if passage.word(i - 1) in ("for", "about") and tokens[i].stem
@@ -206,14 +147,11 @@ def find_options(passage: Passage, options: list[Any]) -> Iterator[Value]:
             run = places[at : at + len(wanted)]
             token = passage.tokens[index]
             exact = token.kind != "word" and said[index] == option.lower()
-            if exact or (token.kind == "date" and len(option) > 2 and token.word.startswith(option.lower())):
+            in_date = token.kind == "date" and len(option) > 2 and f" {option.lower()}" in f" {token.word}"
+            meant = token.stem or run[1:] or token.text == option  # the word "a" is not the option "A"
+            if exact or in_date:
                 yield replace(_value(passage, "option", index, index), text=option)
-            # The word "a" is not the option "A".
-            elif (
-                wanted
-                and tuple(said[i] for i in run) == wanted
-                and (token.stem or run[1:] or token.text == option)
-            ):
+            elif wanted and meant and tuple(said[i] for i in run) == wanted:
                 yield replace(_value(passage, "option", index, run[-1]), text=option)
 
 

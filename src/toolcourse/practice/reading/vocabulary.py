@@ -3,17 +3,10 @@
 import re
 
 from toolcourse.practice.reading.converting import shape
+from toolcourse.practice.reading.english import OPERATORS, PARTICLES, PREPOSITIONS, listed
 from toolcourse.practice.reading.slots import Form
 from toolcourse.practice.reading.values import SYMBOLS
-from toolcourse.practice.reading.words import (
-    OPERATORS,
-    PREPOSITIONS,
-    WEAK,
-    listed,
-    stem,
-    stems,
-    synonyms,
-)
+from toolcourse.practice.reading.words import WEAK, stem, stems, synonyms
 
 NAME, DESCRIPTION, ARGUMENT, RULED_OUT = 3.0, 2.0, 1.0, -4.0  # what a word is worth, by where it stands
 GRAMMAR = PREPOSITIONS | listed("a an the and or is are it its if as that this with when whether")
@@ -45,6 +38,7 @@ def vocabulary(form: Form) -> dict[str, float]:
         heap = len(words) > 6 and sum(word in GRAMMAR for word in words) < len(words) / 12
         worth |= {word: max(0.6 if heap else DESCRIPTION, worth.get(word, 0)) for word in stems(wanted)}
     worth |= dict.fromkeys(stems(tool.name), NAME)
+    worth |= dict.fromkeys(PARTICLES.intersection(tool.name.split("_")[1:]), 0.7 * ARGUMENT)
     if sum(1 + slot.many for slot in form.slots if slot.type in ("integer", "number", "any")) > 1:
         for word, name in OPERATORS.items():
             if word != "times" and stem(word) in worth:

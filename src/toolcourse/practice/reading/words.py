@@ -7,54 +7,7 @@ from functools import cached_property, lru_cache
 from snowballstemmer import stemmer  # type: ignore[import-untyped]
 from text_to_num import alpha2digit  # type: ignore[import-untyped]
 
-
-def listed(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
-PREPOSITIONS = listed("about after at before between by for from in into near of on to under with")
-POINTERS = listed("it its that this those these them they their there he his she her him same")
-FILLERS = (PREPOSITIONS | POINTERS) | listed(
-    """a an the and or but also then as if so than too very just only not no yes all any some each every
-    both other another i me my mine we us our you your am is are was were be been being do does did has have
-    had can could will would shall should may might must what whats which who whom whose when where why how
-    much many please pls thanks thank hi hello hey ok okay now right up out like want need let here again
-    don't can't isn't doesn't won't still really over per via within using given called named titled saying says
-    least past around based following through during across while because since until well"""
-)
-# Words that ask for something without saying what are never values, and like vague words are weak evidence.
-ASKING = """get got find look lookup check show tell give fetch retrieve calculate compute know see use make
-    provide determine current latest information info detail exactly"""
-VAGUE = "specific specified data tool thing stuff function result value number one two new work"
-SYNONYMS = """delete remove|stop pause|start begin|change update edit|finish complete|price cost|average avg
-    |height high tall|width wide|length long|weight weigh|age old|minute min|maximum max|temperature temp"""
-BREAKS = listed(", ; . ? ! and or then but") | {"\n"}
-# What a word says about the value after it.
-ROLES = {
-    "from": "source origin start departure initial old min lower",
-    "between": "source origin start min lower",
-    "to": "target destination end final new max upper recipient arrival language",
-    "into": "target destination language",
-    "in": "location city country region place language",
-    "at": "location place time rate",
-    "near": "location city",
-    "by": "author artist denominator divisor",
-    "about": "topic subject query",
-    "called": "name title label",
-    "named": "name title label",
-    "under": "max",
-    "top": "limit count",
-    "first": "limit count",
-    "last": "limit count",
-}
-ARITHMETIC = {
-    "add": "+ plus sum total",
-    "subtract": "- − minus difference",
-    "multiply": "* × x times product",
-    "divide": "/ ÷ over quotient",
-    "power": "^ ** squared cubed exponent",
-}
-OPERATORS = {word: name for name, words in ARITHMETIC.items() for word in words.split()}
+from toolcourse.practice.reading.english import ASKING, COMMON, FILLERS, IDIOMS, OPERATORS, SYNONYMS, VAGUE
 
 MONTH = (
     r"(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b"
@@ -72,13 +25,13 @@ TOKEN = re.compile(
     |(?P<formula>(?=-?\d{{0,9}}[xy](?:\^|\*\*))-?{TERM}(?:\ ?[-+]\ ?{TERM}){{0,9}})
     |(?P<time>\d\d?(?::\d\d)?\ ?[ap]m\b|\d\d?:\d\d\b)
     |(?P<address>https?://\S*[\w/]|[\w.+-]{{1,64}}@[\w-]+(?:\.[\w-]+)+
-        |(?:[a-z]:)?[\w./~-]{{0,200}}\w\.[a-z]\w+|\d{{1,3}}(?:\.\d+){{2,}}|(?<![\w)])[.~]{{0,2}}(?:/[\w.-]*\w){{2,}})
+        |(?:[a-z]:)?[\w./~-]{{0,200}}\w\.[a-z]\w+(?:/[\w./-]*\w)?|\d{{1,3}}(?:\.\d+){{2,}}|(?<![\w)])[.~]{{0,2}}(?:/[\w.-]*\w){{2,}})
     |(?P<code>(?!(?<=\d)x\d)[a-z]{{1,12}}(?:[-_][a-z]{{1,12}}){{0,3}}[-_]?\d+(?:[-_]?[a-z\d])*
         |\d+(?:-\d+){{2,}}|\d{{3,4}}-\d{{4}}\b|\d{{1,9}}(?![xe]\d)[a-z]{{1,9}}\d[a-z\d]*)
     |(?P<number>[$€£]\d[\d.]{{0,9}}[km]\b|(?:(?<![\w)])[-−])?[$€£]?(?:\d{{1,3}}(?:,\d{{3}})+(?!\d)|\d+|(?<!\w)(?=\.\d))(?:\.\d+)?
         (?:e[-+]?\d\d?\b)?(?:(?:st|nd|rd|th)\b)?)
     |(?P<word>(?<=\d)x(?=\d)|(?:[a-z]\.){{2,}}|(?-i:[A-Z]|St|Dr|Mr|Mrs|Ms)\.(?=\ (?-i:[A-Z]))
-        |[a-z]{{1,3}}/[a-z]{{1,3}}\b(?:\^\d)?|[^\W\d]+(?:['’&][^\W\d]+)*)
+        |[a-z]{{1,3}}(?:\^\d)?/[a-z]{{1,3}}(?:\^?\d)?\b|[a-z]{{1,2}}\^\d|[^\W\d]+(?:['’&][^\W\d]+)*)
     |(?P<mark>\*\*|\S|\n)""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -108,11 +61,14 @@ class Passage:
         text = " ".join(token.text for token in self.tokens[:60] if token.kind != "quote")
         return text.lower().replace("’", "'").strip()
 
+    def opens(self, pattern: str) -> bool:
+        return bool(re.match(pattern, self.said))
+
     @cached_property
     def meant(self) -> set[str]:
-        return {word for token in self.tokens for word in synonyms(token.stem)} | {
-            stem(token.word) for token in self.tokens if token.word == "squared"
-        }
+        said = {token.stem for token in self.tokens}
+        said |= {stem(word) for word, form in IDIOMS.items() if re.search(form, self.said)}
+        return {other for word in said for other in synonyms(word)}
 
     @cached_property
     def careless(self) -> bool:
@@ -134,11 +90,19 @@ def stems(text: str) -> tuple[str, ...]:
 
 
 WEAK = frozenset(stems(f"{ASKING} {VAGUE}"))
+PLAIN = WEAK.union(stems(COMMON))
 
 
 @lru_cache(maxsize=20_000)
 def synonyms(word: str) -> tuple[str, ...]:
-    return next((group for group in map(stems, SYNONYMS.split("|")) if word in group), (word,))
+    groups = (group for group in map(stems, SYNONYMS.split("|")) if word in group)
+    return tuple(dict.fromkeys([word, *(other for group in groups for other in group)]))
+
+
+def akin(one: str, other: str) -> bool:
+    """Whether two stems are the same, synonyms, or one the start of the other."""
+    short, long = sorted((one, other), key=len)
+    return other in synonyms(one) or (len(short) > 3 and long.startswith(short))
 
 
 def tokenize(text: str) -> list[Token]:

@@ -1,0 +1,107 @@
+"""All the English that the practice model knows. None of it belongs to one subject, arithmetic aside."""
+
+
+def listed(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+ARTICLES = listed("a an the my our")
+PREPOSITIONS = listed("about after at before between by for from in into near of on to under with")
+PARTICLES = listed("in out on up")  # of a verb: "clock in"
+POINTERS = listed("it its that this those these them they their there he his she her him same")
+SUBJECTS = listed("i you we he she they who that will can could should would please")
+FILLERS = (ARTICLES | PREPOSITIONS | POINTERS | SUBJECTS) | listed(
+    """and or but also then as if so than too very just only not no yes all any some each every
+    both other another me mine us your am is are was were be been being do does did has have
+    had shall may might must what whats which whom whose when where why how
+    much many pls thanks thank hi hello hey ok okay now right up out like want need let here again
+    don't can't isn't doesn't won't still really over per via within using given called named titled saying says
+    least past around based following through during across while because since until well whether against
+    along among without anything something someone anyone everything else ever already instead respectively
+    together however lastly finally currently such u w wat plz"""
+)
+SMALL_WORDS = {
+    "'of'": {"of"},
+    "an article": ARTICLES,
+    "a preposition": PREPOSITIONS,
+    "a subject": SUBJECTS,
+    "a pointer": POINTERS,
+}
+PADDING = PREPOSITIONS | listed("a an the this that my me some is are and or please pls called named - up")
+INSIDE_NAMES = listed("of the de la le da du van von in a to for - &")
+LABELS = listed("word string text phrase sentence term name")  # "the word banana"
+JOINTS = ARTICLES | listed(", and or also then for some another")  # between the items of a list
+AGAIN = listed("also then another same again second third other next finally lastly instead now both repeat")
+BREAKS = listed(", ; . ? ! and or then but while") | {"\n"}
+DENIALS = listed("no not without don't won't can't never exclude excluding except off disable false non less")
+
+# Words that ask for something without saying what are never values, and like vague words are weak evidence.
+ASKING = """get got find look lookup check show tell give fetch retrieve calculate compute know see use make
+    provide determine current latest information info detail exactly"""
+ACTING = """add apply book build buy cancel change clear close create delete generate log make mark move open pay
+    play post put record remove reserve reset run save send set start stop submit turn update write"""
+VAGUE = "specific specified data tool thing stuff function result value number one two new work"
+# Words that any question may hold. They are seldom values, and seldom show that another tool is wanted.
+COMMON = """add allow ask assume become begin bring buy call choose come compare consider contain create decide
+    doing eat end enter estimate expect feel go going happen hear help hold identify include involve keep leave
+    list live locate mean measure meet mention move offer pay perform pick plan prefer pull put reach receive relate
+    remain repeat require return run say seem sell send serve set sit speak spend stand start stay suggest suppose
+    take talk think try turn wait wish wonder write
+    took taken gave made went gone came said told brought bought sold paid kept left met ran saw wrote held found
+    first second third next last best most more main good different certain available possible total whole usual
+    way kind type name amount people today back down off away ago worth interested cause grow earn publish"""
+SYNONYMS = """delete remove erase rid|stop pause end|start begin|change update edit adjust|finish complete
+    |add save record log put enter|create generate|book reserve|search find|list show|send mail|convert turn
+    |price cost fee worth charge|average avg|probability chance odds likelihood|estimate predict forecast
+    |height high tall|width wide|length long|depth deep|weight weigh mass|age old|distance far away
+    |speed velocity fast|duration period|initial starting original|final ending target
+    |minute min|maximum max|temperature temp|message msg|define definition meaning|nearby nearest closest"""
+IDIOMS = {"price": r"\bhow much (is|are)\b", "square": r"\bsquared\b"}  # other ways to say a word
+# What a word says about the value after it.
+ROLES = {
+    "from": "source origin start departure initial old min lower",
+    "between": "source origin start min lower",
+    "since": "start min earliest",
+    "to": "target destination end final new max upper recipient arrival language",
+    "into": "target destination language",
+    "in": "location city country region place language",
+    "at": "location place time rate",
+    "near": "location city",
+    "by": "author artist denominator divisor",
+    "about": "topic subject query",
+    "called": "name title label",
+    "named": "name title label",
+    "titled": "name title label",
+    "under": "max budget",
+    "within": "max radius distance",
+    "over": "min",
+    "least": "min",
+    "top": "limit count",
+    "first": "limit count",
+    "last": "limit count",
+}
+ARITHMETIC = {
+    "add": "+ plus sum total",
+    "subtract": "- − minus difference",
+    "multiply": "* × x times product",
+    "divide": "/ ÷ over quotient",
+    "power": "^ ** squared cubed exponent",
+}
+OPERATORS = {word: name for name, words in ARITHMETIC.items() for word in words.split()}
+SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86_400, "week": 604_800}
+
+# How a passage may open.
+ENQUIRY = r"(has|have|is|are|was|did|does|where|when|what|which|who|how|look|check|show|find)\b"
+WHY = r"(why|what (makes|causes))\b"
+REMARK = r"(i|my|you|that|this|it|thanks?)\b(?! (want|need|would|like to)|'d)[^.?!]*[.!]*$"
+SMALL_TALK = "|".join(
+    [
+        r"(how (do|does|can|should|to)|explain|should|can i|do you|is it \w+ to|who)\b",
+        r"what('s| is) (an?|your)\b|what are (?!the|my)|what does .* (mean|stand for)",
+        r".*\b(differ from|difference between|same (thing )?as|\w+er than)\b",
+        r".*\b(good|bad|great|better|best|worst|favou?rite|love|hate|think)\b",
+        WHY,
+        REMARK,
+    ]
+)
+SCENE = r"(an?|my|there (is|are)|(i|we) (have|had|am|was|bought))\b.*\.$|if\b"  # asks for no tool of its own

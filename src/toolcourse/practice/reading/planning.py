@@ -1,0 +1,88 @@
+"""Step 8: cut a question that asks for several tools into steps. `weights.ANOTHER` says where."""
+
+from collections.abc import Container, Iterator
+from dataclasses import replace
+from itertools import pairwise
+
+from toolcourse.practice.reading.choosing import Step, Toolbox
+from toolcourse.practice.reading.english import BREAKS, POINTERS, SCENE
+from toolcourse.practice.reading.slots import Form
+from toolcourse.practice.reading.weighing import Signs, weigh
+from toolcourse.practice.reading.weights import ANOTHER
+from toolcourse.practice.reading.words import Passage
+
+LENIENCE = -4.0  # a clause may lean on the rest of the question, so it can score this low
+
+
+def plan(toolbox: Toolbox, question: Passage) -> list[Step]:
+    """A clause starts a new step when it asks for another tool, in words that the last one lacks."""
+    starts: list[tuple[int, Step]] = []
+    for start, step in clauses(toolbox, question):
+        if not starts:
+            starts.append((0, step))
+        elif (
+            step.form is not starts[-1][1].form and weigh(parting(toolbox, starts[-1][1], step), ANOTHER) > 0
+        ):
+            starts.append((start, step))
+        elif step.score > starts[-1][1].score:
+            starts[-1] = starts[-1][0], step
+    if len(starts) < 2:
+        return _chained(toolbox, whole) if (whole := toolbox.best(question)) else []
+    bounds = pairwise([*(start for start, _ in starts), len(question.tokens)])
+    parts = [Passage(question.text, question.tokens[start:end]) for start, end in bounds]
+    return [toolbox.step(step.form, part) for part, (_, step) in zip(parts, starts, strict=True)]
+
+
+def clauses(toolbox: Toolbox, question: Passage) -> Iterator[tuple[int, Step]]:
+    """Where each clause starts, and its likeliest tool. What follows a colon is text, not a request."""
+    tokens = question.tokens
+    colon = next((index for index, token in enumerate(tokens) if token.word == ":"), len(tokens))
+    cuts = [0, *(i + 1 for i, token in enumerate(tokens[:colon]) if token.word in BREAKS), len(tokens)]
+    for start, end in pairwise(cuts if len(toolbox.forms) > 1 else []):
+        clause = Passage(question.text, tokens[start:end])
+        worded = any(token.stem for token in clause.tokens)  # a bare ID goes on a list
+        if worded and not clause.opens(SCENE) and (step := toolbox.best(clause, LENIENCE)):
+            yield start, step
+
+
+def parting(toolbox: Toolbox, last: Step, step: Step) -> Signs:
+    """The signs that two clauses each ask for their own tool, and are not two halves of one request."""
+    return {
+        "any two clauses": 1,
+        "the first wants its tool": min(last.score, 4) / 2,
+        "the first has words that the other tool lacks": min(_lead_over(toolbox, last, step.form), 4) / 2,
+        "the second wants its tool": min(step.score, 4) / 2,
+        "the second has words that the other tool lacks": min(_lead_over(toolbox, step, last.form), 4) / 2,
+        "the second has its values": step.complete,
+        "the second holds 'it' or 'that'": any(token.word in POINTERS for token in step.passage.tokens),
+    }
+
+
+def _lead_over(toolbox: Toolbox, step: Step, rival: Form) -> float:
+    theirs = toolbox.matches(rival, step.passage)
+    return sum(worth - max(theirs.get(word, 0), 0) for word, worth in step.matched.items())
+
+
+def _chained(toolbox: Toolbox, step: Step) -> list[Step]:
+    """In "the weather where order 7 is going", one tool's result fills another's argument."""
+    for form in toolbox.forms.values():
+        matched = toolbox.matches(form, step.passage)
+        named = any(worth > 2.2 for word, worth in matched.items() if word not in step.matched)
+        if form is step.form or not named:
+            continue
+        other = toolbox.step(form, step.passage)
+        # A word that asks for one of the tools is no value for the other.
+        one, other = _without(step, matched), _without(other, step.matched)
+        first, then = (one, other) if one.complete else (other, one)
+        heads = [step.passage.text.find(max(s.matched, key=s.matched.__getitem__)) for s in (then, first)]
+        if first.complete and first.rows[0] and not then.complete and heads[0] < heads[1]:
+            return [first, then]
+    return [step]
+
+
+def _without(step: Step, words: Container[str]) -> Step:
+    rows = [
+        {s: p for s, p in row.items() if p.value.kind != "phrase" or p.value.text not in words}
+        for row in step.rows
+    ]
+    return replace(step, rows=rows)

@@ -1,0 +1,63 @@
+"""Names and phrases. With no dictionary to say where one ends, every short run of words is a candidate."""
+
+from collections.abc import Container, Iterator
+
+from toolcourse.practice.reading.english import INSIDE_NAMES, LABELS, SMALL_WORDS
+from toolcourse.practice.reading.words import PLAIN, WEAK, Passage
+
+LONGEST_NAME, LONGEST_PHRASE = 7, 4  # tokens
+
+
+def word_class(passage: Passage, index: int, known: Container[str]) -> str:
+    """What a token is, as far as its spelling and the tool's `known` stems can tell."""
+    token = passage.tokens[index]
+    if token.kind in ("mark", "operator"):
+        return {"-": "a hyphen", ",": "a comma"}.get(token.word, "a mark")
+    if token.kind != "word" and not token.stem:
+        return "a number" if token.kind in ("number", "code") else "another value"
+    own = token.stem in known or (token.word in LABELS and passage.word(index - 1) == "the")
+    shouted = passage.text.isupper() and len(passage.tokens) > 2
+    if token.text.lower() != token.text and token.word != "i" and not shouted:
+        opens = passage.word(index - 1) in ("", ".", "?", "!", "\n", '"')
+        if not opens or token.text[1:] != token.text[1:].lower():
+            return "a capital of the tool's" if own else "a capital"
+        if token.stem and not own and token.stem not in PLAIN:
+            # Any sentence opens with a capital. That of "Ada Berg is 34" is a name's.
+            subject = {passage.word(index + 1), passage.word(index + 2)} & {"is", "has", "was"}
+            return "a capital" if subject or passage.word(index + 1) == "and" else "an opening capital"
+    if token.stem:
+        return "a word of the tool's" if own else "a common word" if token.stem in PLAIN else "a rare word"
+    return next((name for name, words in SMALL_WORDS.items() if token.word in words), "a small word")
+
+
+def find_runs(passage: Passage, classes: list[str]) -> Iterator[tuple[str, int, int]]:
+    """The kind, start and end of each name ("Rio de Janeiro"), phrase ("oat milk") and pair ("Bern, CH")."""
+    tokens = passage.tokens
+    naming = ["capital" in each or each == "a number" for each in classes]
+    solid = [
+        name or (bool(token.stem) and token.kind == "word")
+        for name, token in zip(naming, tokens, strict=True)
+    ]
+    names = []
+    for first in (index for index in range(len(tokens)) if solid[index]):
+        for last in range(first, min(first + LONGEST_NAME, len(tokens))):
+            if not solid[last] and tokens[last].word not in INSIDE_NAMES:
+                break
+            words = [
+                i for i in range(first, last + 1) if i in (first, last) or tokens[i].word not in INSIDE_NAMES
+            ]
+            if not solid[last] or tokens[last].word == "the" or all(classes[i] == "a number" for i in words):
+                continue
+            joints = {tokens[i].word for i in range(first, last) if not solid[i]}
+            telling = any(
+                classes[i] not in ("a word of the tool's", "a number") and tokens[i].stem not in WEAK
+                for i in words
+            )
+            if all(naming[i] for i in words):
+                names.append((first, last))
+            elif telling and last - first < LONGEST_PHRASE and joints <= {"of", "-"}:
+                yield "phrase", first, last
+    for first, last in names:
+        yield "name", first, last
+        if passage.word(last + 1) == "," and (ends := [end for start, end in names if start == last + 2]):
+            yield "pair", first, next((end for end in ends if not any(naming[end + 1 : end + 2])), ends[-1])
