@@ -1,5 +1,7 @@
 """Decide the practice model's reply from the request alone."""
 
+from math import fsum
+
 from toolcourse.practice.conversation import Reply, Request, Tool
 from toolcourse.practice.reading import wording
 from toolcourse.practice.reading.choosing import Toolbox
@@ -43,7 +45,7 @@ def respond(request: Request) -> Reply:
 def _forced_call(turn: Turn, tools: tuple[Tool, ...]) -> list[Proposal]:
     """The nearest tool, filled as far as can be. Even a forced call is not repeated once it has failed."""
     toolbox = Toolbox(tools)
-    form = max(toolbox.forms.values(), key=lambda form: sum(toolbox.matches(form, turn.question).values()))
+    form = max(toolbox.forms.values(), key=lambda form: fsum(toolbox.matches(form, turn.question).values()))
     why = f"Chose `{form.tool.name}`: tool_choice demands a call."
     proposal = propose(fill_anyway(form, turn), [why])[0]
     failures = [call.arguments for call, _ in turn.failures if call.name == form.tool.name]

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from math import fsum
 
 from toolcourse.practice.conversation import Tool
 from toolcourse.practice.reading.converting import shape
@@ -82,11 +83,11 @@ class Toolbox:
 
     def step(self, form: Form, passage: Passage) -> Step:
         matched, rows = self.matches(form, passage), Filler(form, passage).rows()
-        signs = signs_of_wanting(form, passage, rows, sum(matched.values()), self.worth.get(form, {}))
+        signs = signs_of_wanting(form, passage, rows, fsum(matched.values()), self.worth.get(form, {}))
         return Step(form, passage, matched, rows, signs)
 
     def shortlist(self, passage: Passage) -> list[Step]:
-        evidence = {form: sum(self.matches(form, passage).values()) for form in self.worth}
+        evidence = {form: fsum(self.matches(form, passage).values()) for form in self.worth}
         likely = sorted((f for f in evidence if evidence[f] >= ENOUGH), key=lambda form: -evidence[form])
         return [self.step(form, passage) for form in likely[:SHORTLIST]]
 

@@ -1,6 +1,7 @@
 """Values that stand in a list make one more offer: of a list, or of a call for each."""
 
 from dataclasses import replace
+from math import fsum
 
 from toolcourse.practice.reading.english import JOINTS
 from toolcourse.practice.reading.fitting import Pick
@@ -21,7 +22,7 @@ def with_lists(passage: Passage, slot: Slot, picks: list[Pick]) -> list[Pick]:
         heads = [chain for chain in chains[-30:] if _continues(passage, slot, chain[-1].value, pick.value)]
         chains.append((pick,))
         if heads:
-            chains.append((*max(heads, key=lambda chain: sum(item.fit + 1 for item in chain)), pick))
+            chains.append((*max(heads, key=lambda chain: fsum(item.fit + 1 for item in chain)), pick))
             # "Rome, Italy" is one place: a list of names has an "and".
             if slot.many or pick.value.kind in ("number", "code", "quote") or _closed(passage, chains[-1]):
                 offers.append(_joined(passage, slot, chains[-1]))
@@ -56,5 +57,5 @@ def _joined(passage: Passage, slot: Slot, items: tuple[Pick, ...]) -> Pick:
         f"items for {use}, after 'between'": bool(more) and value.lead == "between",
     }
     signs = summed([own, *(item.signs for item in items)])
-    fit = weigh(own, FIT) + sum(item.fit for item in items)
+    fit = weigh(own, FIT) + fsum(item.fit for item in items)
     return Pick([item.content for item in items], best.source, value, signs, fit, best.cued, items)

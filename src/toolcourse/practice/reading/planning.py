@@ -3,6 +3,7 @@
 from collections.abc import Container, Iterator
 from dataclasses import replace
 from itertools import pairwise
+from math import fsum
 
 from toolcourse.practice.reading.choosing import Step, Toolbox
 from toolcourse.practice.reading.english import BREAKS, POINTERS, SCENE
@@ -60,7 +61,7 @@ def parting(toolbox: Toolbox, last: Step, step: Step) -> Signs:
 
 def _lead_over(toolbox: Toolbox, step: Step, rival: Form) -> float:
     theirs = toolbox.matches(rival, step.passage)
-    return sum(worth - max(theirs.get(word, 0), 0) for word, worth in step.matched.items())
+    return fsum(worth - max(theirs.get(word, 0), 0) for word, worth in step.matched.items())
 
 
 def _chained(toolbox: Toolbox, step: Step) -> list[Step]:

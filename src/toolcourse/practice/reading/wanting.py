@@ -2,7 +2,7 @@
 
 from collections.abc import Container
 from itertools import pairwise
-from math import log1p
+from math import fsum, log1p
 
 from toolcourse.practice.reading.english import ACTING, ENQUIRY, REMARK, SMALL_TALK, WHY
 from toolcourse.practice.reading.filling import Row
@@ -52,7 +52,7 @@ def signs_of_wanting(
         "asks why": passage.opens(WHY),
         "small talk, with no firm value": passage.opens(SMALL_TALK) and not firm and not takes_question,
         "a remark, for a search": passage.opens(REMARK) and takes_question,
-        "how well the values fit": min(sum(max(pick.fit + 2, 0) for pick in firm), 30) / 10,
+        "how well the values fit": min(fsum(max(pick.fit + 2, 0) for pick in firm), 30) / 10,
         "the worst required value fits": max(min(min(fits, default=0), 6), -6) / 4,
         "an option is named": any(pick.value.kind == "option" for pick in firm),
         "a required value is lacking": bool(form.missing(first)),
