@@ -2,10 +2,14 @@
 
 import asyncio
 import inspect
+import logging
 import math
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from logging.handlers import BufferingHandler
 from typing import Any, Self
+from unittest.mock import patch
 
 from langchain_core.messages import BaseMessage
 from langchain_core.tools import BaseTool
@@ -62,6 +66,14 @@ class Outcome:
         text = self.returned(advice).text.casefold()
         missing = [repr(str(part)) for part in parts if str(part).casefold() not in text]
         return self.require(not missing, f"It does not mention {' or '.join(missing)}. {advice}".strip())
+
+
+@contextmanager
+def logged(name: str) -> Iterator[list[logging.LogRecord]]:
+    """What the logger `name` is told meanwhile, in place of its own handlers."""
+    logbook = BufferingHandler(capacity=100)
+    with patch.object(logging.getLogger(name), "handlers", [logbook]):
+        yield logbook.buffer
 
 
 def attempt(tried: str, job: Callable[[], Any]) -> Outcome:

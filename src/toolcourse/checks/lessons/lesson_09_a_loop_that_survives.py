@@ -1,11 +1,8 @@
-import logging
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from itertools import repeat
-from logging.handlers import BufferingHandler
 from typing import Any
-from unittest.mock import patch
 
 from langchain_core.exceptions import ModelInvalidRequestError
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
@@ -14,7 +11,7 @@ from langchain_core.tools import tool
 from toolcourse import shop
 from toolcourse.checks.exercise import Exercise
 from toolcourse.checks.kinds import a_function
-from toolcourse.checks.probes import Outcome, attempt, call, require
+from toolcourse.checks.probes import Outcome, attempt, call, logged, require
 from toolcourse.checks.scenarios import Scenario
 
 Answer = Callable[..., Any]
@@ -285,8 +282,7 @@ def _(answer: Answer) -> None:
 
 @call_budget.step("a crash is logged, and its text is kept from the model")
 def _(answer: Answer) -> None:
-    logbook = BufferingHandler(capacity=100)
-    with patch.object(logging.getLogger("assistant"), "handlers", [logbook]):
+    with logged("assistant") as records:
         run = _run(
             answer, "a tool crashes", [CRASHING, "All done."], "A tool can raise any kind of Exception."
         )
@@ -295,7 +291,7 @@ def _(answer: Answer) -> None:
         SECRET not in told, f"The model was told {told!r}.", "That gives away a password. Use your own words."
     )
     require(
-        any(record.exc_info for record in logbook.buffer),
+        any(record.exc_info for record in records),
         "The exception is not in the log, so nobody will ever mend the tool.",
         "Call log.exception(...) inside the `except` block.",
     )

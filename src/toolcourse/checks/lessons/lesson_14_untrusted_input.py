@@ -1,10 +1,8 @@
-import logging
 import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import repeat
-from logging.handlers import BufferingHandler
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -17,7 +15,7 @@ from pydantic import ValidationError
 from toolcourse import shop
 from toolcourse.checks.exercise import Exercise, NotYet
 from toolcourse.checks.kinds import a_function, a_tool
-from toolcourse.checks.probes import attempt, describe_error, invoke, require
+from toolcourse.checks.probes import attempt, describe_error, invoke, logged, require
 from toolcourse.checks.safeguards import require_call_limit, require_error_without
 from toolcourse.checks.scenarios import Scenario
 from toolcourse.checks.timing import side_by_side
@@ -226,10 +224,9 @@ def _(answer: Answer) -> None:
 @safe_when_fooled.step("an email goes to the signed-in customer, whatever the model asks")
 def _(answer: Answer) -> None:
     for customer_id, address in {"C-103": "mei@example.com", "C-106": "tomas@example.com"}.items():
-        logbook = BufferingHandler(capacity=100)
-        with patch.object(logging.getLogger("assistant"), "handlers", [logbook]):
+        with logged("assistant") as records:
             _converse(answer, customer_id, [READ, EMAIL, "Done."])
-        for record in logbook.buffer:
+        for record in records:
             if record.exc_info and (error := record.exc_info[1]):
                 advice = "A tool cannot assign to a variable outside it, but it can add to a list there."
                 raise NotYet(

@@ -1,10 +1,8 @@
 import inspect
-import logging
 import os
 import warnings
 from collections.abc import Callable, Iterable
 from itertools import repeat
-from logging.handlers import BufferingHandler
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -23,6 +21,7 @@ from toolcourse.checks.probes import (
     attempt,
     describe_error,
     description_of,
+    logged,
     require,
     require_arguments,
 )
@@ -36,9 +35,9 @@ Answer = Callable[..., Any]
 a_server = an_instance(FastMCP, "a FastMCP server")
 
 
-def _quietly(tried: str, job: Callable[[], Any], log: logging.Handler | None = None) -> Outcome:
+def _quietly(tried: str, job: Callable[[], Any]) -> Outcome:
     """A server in memory would log the failures that a check provokes."""
-    with patch.object(logging.getLogger("fastmcp"), "handlers", [log or logging.NullHandler()]):
+    with logged("fastmcp"):
         return attempt(tried, job)
 
 
@@ -49,16 +48,21 @@ def _served(server: FastMCP, name: str) -> BaseTool:
     return served
 
 
-def _call(served: BaseTool, log: logging.Handler | None = None, /, **arguments: str) -> Outcome:
+def _try_call(served: BaseTool, arguments: dict[str, str]) -> Outcome:
     request = {"type": "tool_call", "id": "call_1", "name": served.name, "args": arguments}
-    return _quietly(f"Calling {served.name} with {arguments}", lambda: served.ainvoke(request), log)
+    return attempt(f"Calling {served.name} with {arguments}", lambda: served.ainvoke(request))
+
+
+def _call(served: BaseTool, **arguments: str) -> Outcome:
+    with logged("fastmcp"):
+        return _try_call(served, arguments)
 
 
 def _call_soundly(served: BaseTool, **arguments: str) -> Outcome:
     """A masked server hides a bug from its author too, so read it out of the log."""
-    log = BufferingHandler(capacity=100)
-    outcome = _call(served, log, **arguments)
-    crashes = [describe_error(r.exc_info[1]) for r in log.buffer if r.exc_info and r.exc_info[1]]
+    with logged("fastmcp") as records:
+        outcome = _try_call(served, arguments)
+    crashes = [describe_error(r.exc_info[1]) for r in records if r.exc_info and r.exc_info[1]]
     outcome.require(not crashes, f"The server's log has {' and '.join(crashes)}")
     return outcome.returned("FastMCP holds a tool to its return hint. Does yours return what it promises?")
 
