@@ -22,6 +22,13 @@ def held_aside(name: str, cases: list[Case]) -> list[Case]:
     return [case for case in cases if case["id"].rpartition("-")[0] in domains]
 
 
+def load_scorer(folder: Path) -> Case | None:
+    if not (folder / "score.py").is_file():
+        print(f"No score.py in {folder}. Give the folder that holds the cases and their scorer.")
+        return None
+    return runpy.run_path(str(folder / "score.py"))
+
+
 def outside_cases(folder: Path, scorer: Case) -> dict[str, tuple[list[Case], list[Case]]]:
     """Of each set, the cases to fit on and those held aside."""
     sets = {}
@@ -33,10 +40,8 @@ def outside_cases(folder: Path, scorer: Case) -> dict[str, tuple[list[Case], lis
 
 
 def main(folder: Path = DEFAULT_CASES) -> None:
-    if not (folder / "score.py").is_file():
-        print(f"No score.py in {folder}. Give the folder that holds the cases and their scorer.")
+    if not (scorer := load_scorer(folder)):
         return
-    scorer = runpy.run_path(str(folder / "score.py"))
     print(
         "| Cases | Kind | Fitted on: n | Right tool | Right call | Held aside: n | Right tool | Right call |"
     )

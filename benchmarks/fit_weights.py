@@ -5,7 +5,6 @@
 
 import argparse
 import re
-import runpy
 import zlib
 from collections.abc import Iterator
 from dataclasses import replace
@@ -14,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from accuracy import DEFAULT_CASES, outside_cases
+from accuracy import DEFAULT_CASES, load_scorer, outside_cases
 from own_cases import Case, own_cases
 from regression import Choice, solve
 
@@ -55,9 +54,13 @@ def variations(case: Case) -> Iterator[Case]:
                 yield case | {"question": re.sub(said, "", case["question"]), "expected": [lacking]}
 
 
+def tools_of(case: Case) -> tuple[Tool, ...]:
+    return tuple(Tool(**tool["function"]) for tool in case["tools"])
+
+
 def opened(case: Case) -> tuple[Toolbox, Passage, set[str]]:
     """The tools, the question, and the names of the right tools."""
-    toolbox = Toolbox(tuple(Tool(**tool["function"]) for tool in case["tools"]))
+    toolbox = Toolbox(tools_of(case))
     return toolbox, toolbox.respelt(read(case["question"])), {call["name"] for call in case["expected"]}
 
 
@@ -157,18 +160,15 @@ def write() -> None:
 
 
 def marked(case: Case, scorer: Case) -> tuple[bool, bool]:
-    tools = tuple(Tool(**tool["function"]) for tool in case["tools"])
-    reply = respond(Request((Message("user", case["question"]),), tools))
+    reply = respond(Request((Message("user", case["question"]),), tools_of(case)))
     got = [{"name": call.name, "args": call.arguments} for call in reply.calls]
     right_tool = {call["name"] for call in got} == {call["name"] for call in case["expected"]}
     return right_tool, scorer["calls_match"](got, case["expected"])
 
 
 def main(folder: Path = DEFAULT_CASES, store: bool = False) -> None:
-    if not (folder / "score.py").is_file():
-        print(f"No score.py in {folder}. Give the folder that holds the cases and their scorer.")
+    if not (scorer := load_scorer(folder)):
         return
-    scorer = runpy.run_path(str(folder / "score.py"))
     sets = {name: fitted for name, (fitted, _) in outside_cases(folder, scorer).items()}
     sets["own"] = own_cases("fitted/*")
     plain = [case | {"set": name} for name in sets for case in sets[name]]
