@@ -40,11 +40,16 @@ ROUNDS, FOLDS = 5, 4
 def variations(case: Case) -> Iterator[Case]:
     """People also type without capitals, name tools badly, and leave out a value that they should give."""
     if case["set"] == "own" and case["kind"] != "typed" and not case["id"].startswith("documented"):
-        yield case | {"question": case["question"].lower()}
+        retyped = (
+            str.capitalize if len(case["question"]) % 3 == 0 else str.lower
+        )  # phones add the first capital
+        yield case | {"question": retyped(case["question"])}
         names = {tool["function"]["name"]: f"step_{index}" for index, tool in enumerate(case["tools"])}
         tools = [{"function": t["function"] | {"name": names[t["function"]["name"]]}} for t in case["tools"]]
         calls = [call | {"name": names[call["name"]]} for call in case["expected"]]
         yield case | {"tools": tools, "expected": calls}
+    if case["kind"] == "lacking":
+        yield case  # a stray word sent as a value is worse than a question, so these count twice
     if case["kind"] == "direct" and len(case["expected"]) == 1:
         (call,) = case["expected"]
         for name, (value, *_) in call["args"].items():
@@ -119,7 +124,7 @@ def fillings(cases: list[Case], scorer: Case) -> list[list[Choice]]:
 def wantings(case: Case) -> list[Choice]:
     """The options are the tools, and no tool."""
     toolbox, question, names = opened(case)
-    steps = [step for step in toolbox.shortlist(question) if toolbox.is_safe(step)] if len(names) < 2 else []
+    steps = [step for step in toolbox.shortlist(question) if not step.objection] if len(names) < 2 else []
     right = [(step.signs, True) for step in steps if step.form.tool.name in names]
     wrong = [(s.signs, False) for s in steps if s.form.tool.name not in names]
     if not names:
@@ -136,7 +141,7 @@ def partings(case: Case) -> list[Choice]:
     for (_, last), (_, step) in pairwise(clauses(toolbox, question)):
         if last.form is not step.form:
             right = {last.form.tool.name, step.form.tool.name} <= names
-            choices += [[(parting(toolbox, last, step), right), ({}, not right)]] * 2
+            choices += [[(parting(toolbox, question, last, step), right), ({}, not right)]] * 2
     return choices
 
 

@@ -113,7 +113,7 @@ TOOLS += [average, book_sauna, apply_discount, send_crate]
 SPECS = tuple(Tool(**convert_to_openai_tool(each)["function"]) for each in TOOLS)
 
 
-def spec(name, description, **types):
+def spec(name, description, /, **types):
     properties = {key: kind if isinstance(kind, dict) else {"type": kind} for key, kind in types.items()}
     return Tool(name, description, {"type": "object", "properties": properties, "required": list(types)})
 

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Callable
+from dataclasses import replace
 
 from toolcourse.practice.reading.choosing import Step, Toolbox
 from toolcourse.practice.reading.converting import as_number
@@ -35,7 +36,7 @@ def operations(step: Step, toolbox: Toolbox, result_of: Callable[[Step], str]) -
         operation = toolbox.best(read(f"{left} {SIGNS[type(node.op)]} {right}"))
         if not operation or not operation.complete:
             return None
-        steps.append(operation)
+        steps.append(replace(operation, matched=toolbox.matches(operation.form, step.passage)))
         return as_number(result_of(operation))
 
     if sum(isinstance(node, ast.BinOp) for node in ast.walk(tree)) > 1:

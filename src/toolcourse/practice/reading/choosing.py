@@ -7,20 +7,20 @@ from difflib import get_close_matches
 from math import fsum
 
 from toolcourse.practice.conversation import Tool
+from toolcourse.practice.reading.caution import objection
 from toolcourse.practice.reading.converting import shape
-from toolcourse.practice.reading.english import ENQUIRY, IDIOMS, PARTICLES
+from toolcourse.practice.reading.english import IDIOMS, PARTICLES
 from toolcourse.practice.reading.filling import Filler, Row
 from toolcourse.practice.reading.slots import Form
-from toolcourse.practice.reading.vocabulary import NAME, RULED_OUT, vocabulary
+from toolcourse.practice.reading.vocabulary import NAME, vocabulary
 from toolcourse.practice.reading.wanting import signs_of_wanting
 from toolcourse.practice.reading.weighing import Signs, weigh
 from toolcourse.practice.reading.weights import WANTED
-from toolcourse.practice.reading.words import PLAIN, Passage, Token, stem, stems
+from toolcourse.practice.reading.words import PLAIN, Passage, Token, stem
 
 ENOUGH = 1.0  # the least evidence that can choose a tool
 SHORTLIST = 4  # how many tools get their arguments tried
-DESTROYS = frozenset(stems("cancel delete remove"))
-CHANGES = DESTROYS.union(stems("book close create send set update"))
+ASKING_IS_CHEAP = 1.5  # to ask for a value does no harm, so it takes this much less than a call
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,7 @@ class Step:
     matched: dict[str, float]  # the question's words, and what each was worth
     rows: list[Row]
     signs: Signs
+    objection: str
 
     @property
     def score(self) -> float:
@@ -64,12 +65,9 @@ class Toolbox:
         """The words of the passage that speak for the tool or against it, and what each is worth."""
         worth = self.worth.get(form, {})
         found = {}
-        for index, token in enumerate(passage.tokens):
+        for token in passage.tokens:
             if (key := _key(token)) in worth and key not in found:
-                denied = (
-                    passage.word(index - 1) in ("don't", "not", "never") and key in stems(form.tool.name)[:1]
-                )
-                found[key] = token.text, RULED_OUT if denied else self._shared(key, worth[key])
+                found[key] = token.text, self._shared(key, worth[key])
         for word, idiom in IDIOMS.items():
             if (key := stem(word)) in worth and (said := re.search(idiom, passage.said)):
                 found.setdefault(key, (said[0], self._shared(key, worth[key])))
@@ -83,8 +81,9 @@ class Toolbox:
 
     def step(self, form: Form, passage: Passage) -> Step:
         matched, rows = self.matches(form, passage), Filler(form, passage).rows()
-        signs = signs_of_wanting(form, passage, rows, fsum(matched.values()), self.worth.get(form, {}))
-        return Step(form, passage, matched, rows, signs)
+        known = self.worth.get(form, {})
+        signs = signs_of_wanting(form, passage, rows, fsum(matched.values()), known)
+        return Step(form, passage, matched, rows, signs, objection(form, passage, known))
 
     def shortlist(self, passage: Passage) -> list[Step]:
         evidence = {form: fsum(self.matches(form, passage).values()) for form in self.worth}
@@ -92,7 +91,8 @@ class Toolbox:
         return [self.step(form, passage) for form in likely[:SHORTLIST]]
 
     def best(self, passage: Passage, least: float = 0) -> Step | None:
-        steps = [step for step in self.shortlist(passage) if self.is_safe(step) and step.score > least]
+        steps = [step for step in self.shortlist(passage) if not step.objection]
+        steps = [step for step in steps if step.score > least - ASKING_IS_CHEAP * (not step.complete)]
         return max(steps, key=lambda step: step.score, default=None)
 
     def respelt(self, passage: Passage) -> Passage:
@@ -105,18 +105,10 @@ class Toolbox:
                 return word
             near = [other for other in telling if other[0] == word[0]]
             found = [other for other in near if len(other) > 4 and word.startswith(other)]
+            found += [other for other in near if len(word) > 5 and other.startswith(word)]
             if passage.careless:
                 found += get_close_matches(word, near, 1, 0.83) if len(word) > 3 else []
                 found += [other for other in near if len(other) > 5 and other.startswith(word)]
             return next(iter(found), word)
 
         return Passage(passage.text, [replace(token, stem=known(token)) for token in passage.tokens])
-
-    def is_safe(self, step: Step) -> bool:
-        """To mention a thing is not to ask for a change to it, and one change is not another."""
-        verb = next(iter(stems(step.form.tool.name)), "")
-        if verb in CHANGES and step.passage.word(0) == "should":
-            return False
-        if verb in CHANGES - step.passage.meant and (verb in DESTROYS or step.passage.opens(ENQUIRY)):
-            return False
-        return step.passage.tokens[0].stem not in DESTROYS - self.worth[step.form].keys()

@@ -5,14 +5,18 @@ import json
 import re
 from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
+from functools import lru_cache
 from typing import Any
 
 from dateutil import parser
 
-from toolcourse.practice.reading.english import SECONDS
+from toolcourse.practice.reading.english import MEASURES
 from toolcourse.practice.reading.slots import Slot
 from toolcourse.practice.reading.values import Value
 
+SIZES = [{name: size for names, size in each.items() for name in names.split()} for each in MEASURES]
+ENDING = re.compile(r"(?<=t)(er|re)s?$|(?<=..)s$")  # so "metres" and "meter" are both "met"
+NUMERIC = ("number", "quote", "part", "span", "ordinal")  # kinds of value
 RELATIVE_DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1}
 
 
@@ -24,9 +28,12 @@ def convert(value: Value, slot: Slot) -> Any:
     if value.kind == "literal":
         return _as_literal(value.text, slot)
     if slot.type in ("integer", "number") or (slot.type == "any" and value.kind == "number"):
-        number = as_number(value.text) if value.kind in ("number", "quote") else None
+        number = as_number(value.text) if value.kind in NUMERIC else None
+        number = None if number is None else in_unit(number, value.unit, slot)
         return None if slot.type == "integer" and isinstance(number, float) else number
     if slot.type not in ("string", "any"):
+        return None
+    if slot.schema.get("format") == "date" and value.kind in ("number", "name", "phrase"):
         return None
     if value.kind == "date":
         return as_date(value.text, f"{slot.schema.get('format', '')} {slot.description}")
@@ -47,10 +54,14 @@ def _as_literal(text: str, slot: Slot) -> Any:
         return [item.strip() for item in text[1:-1].split(",")] if words else None
 
 
+@lru_cache(maxsize=5_000)
 def as_number(text: str) -> int | float | None:
     if short := re.fullmatch(r"[$€£]([\d.]+)([km])", text):  # "$5k"
         text = short[1] + {"k": "e3", "m": "e6"}[short[2]]
-    digits = re.sub(r"[$€£,]|(?<=\d)(st|nd|rd|th)$", "", text.replace("−", "-"))
+    if fraction := re.fullmatch(r"(\d{1,3})/([1-9]\d?)", text):
+        text = str(int(fraction[1]) / int(fraction[2]))
+    text = re.sub(r" ?[x×*] ?10\^", "e", text).replace("−", "-")
+    digits = re.sub(r"[$€£,]|(?<=\d)(st|nd|rd|th)$", "", text)
     if not re.fullmatch(r"-?(\d{1,100}|\d{0,100}\.\d+)(e[-+]?\d\d?)?", digits):
         return None
     if digits.lstrip("-").isdecimal():
@@ -62,15 +73,23 @@ def in_unit(number: float, unit: str, slot: Slot) -> float:
     """5% as 0.05 for a slot that takes a fraction, and 2 weeks as 14 for one that counts days."""
     if unit == "%":
         return round(number / 100, 12) if slot.takes_fraction else number
-    given = SECONDS.get(unit.removesuffix("s"), 0)
-    wanted = {SECONDS[word[:-1]] for word in slot.units if word[:-1] in SECONDS}
-    if len(wanted) == 1 and given > min(wanted):
-        return number * (given // min(wanted))
-    return number
+    if (ratio := unit_ratio(unit, slot)) in (0, 1) or abs(number) > 1e15:
+        return number
+    return as_number(f"{number * ratio:.12g}") or number
+
+
+def unit_ratio(unit: str, slot: Slot) -> float:
+    """How many of the slot's unit make one `unit`; 0 if they do not measure the same thing."""
+    plural = [word for word in slot.units if word.endswith("s") or len(word) < 3]  # `second` may be no time
+    for sizes in SIZES:
+        if given := sizes.get(ENDING.sub("", unit)):
+            wanted = {sizes.get(ENDING.sub("", word), 0) for word in plural} - {0}
+            return given / wanted.pop() if len(wanted) == 1 else 0
+    return 0
 
 
 def as_date(text: str, wanted: str) -> str:
-    """Write a date in the layout that `wanted` shows, else as ISO. With no year it stays as it was said."""
+    """Write a date in the layout that `wanted` shows, else as ISO. A `date` with no year is in this one."""
     try:
         if wanted != "HH:MM" and not re.search(r"\d", text):
             if not re.search(r"^date|YY|ISO", wanted):
@@ -89,7 +108,7 @@ def as_date(text: str, wanted: str) -> str:
     if wanted == "HH:MM":
         return f"{moment:%H:%M}"
     if moment.year == 4:
-        return text
+        return as_date(f"{text} {date.today().year}", wanted) if wanted.startswith("date") else text
     if wanted.startswith("date-time") or "T" in text[10:11]:
         return moment.isoformat()
     layout = re.search(r"(?:YYYY|MM|DD)([-/.])(?:MM|DD)\1(?:Y{3,4}|DD)", wanted.upper())

@@ -14,11 +14,12 @@ FILLERS = (ARTICLES | PREPOSITIONS | POINTERS | SUBJECTS) | listed(
     """and or but also then as if so than too very just only not no yes all any some each every
     both other another me mine us your am is are was were be been being do does did has have
     had shall may might must what whats which whom whose when where why how
-    much many pls thanks thank hi hello hey ok okay now right up out like want need let here again
+    much many pls hi hey ok okay now right up out like want need let here again
     don't can't isn't doesn't won't still really over per via within using given called named titled saying says
     least past around based following through during across while because since until well whether against
     along among without anything something someone anyone everything else ever already instead respectively
-    together however lastly finally currently such u w wat plz"""
+    together however lastly finally currently such never maybe quite yet soon somebody anybody nothing
+    oh hmm sorry alright anyway actually u w wat plz frm abt rn whos whens wheres hows"""
 )
 SMALL_WORDS = {
     "'of'": {"of"},
@@ -26,6 +27,7 @@ SMALL_WORDS = {
     "a preposition": PREPOSITIONS,
     "a subject": SUBJECTS,
     "a pointer": POINTERS,
+    "'is'": listed("am is are was were be been"),
 }
 PADDING = PREPOSITIONS | listed("a an the this that my me some is are and or please pls called named - up")
 INSIDE_NAMES = listed("of the de la le da du van von in a to for - &")
@@ -33,30 +35,42 @@ LABELS = listed("word string text phrase sentence term name")  # "the word banan
 JOINTS = ARTICLES | listed(", and or also then for some another")  # between the items of a list
 AGAIN = listed("also then another same again second third other next finally lastly instead now both repeat")
 BREAKS = listed(", ; . ? ! and or then but while") | {"\n"}
+POLITE = listed("can could would will you please pls now just also so actually i want need like to let")
 DENIALS = listed("no not without don't won't can't never exclude excluding except off disable false non less")
 
 # Words that ask for something without saying what are never values, and like vague words are weak evidence.
 ASKING = """get got find look lookup check show tell give fetch retrieve calculate compute know see use make
     provide determine current latest information info detail exactly"""
+VAGUE = "specific specified data tool thing stuff function result value number one two new work"
+# Verbs of tools that change something.
 ACTING = """add apply book build buy cancel change clear close create delete generate log make mark move open pay
     play post put record remove reserve reset run save send set start stop submit turn update write"""
-VAGUE = "specific specified data tool thing stuff function result value number one two new work"
+# Verbs of tools that change nothing.
+READING = """analyze analyse classify compare convert count define describe detect estimate evaluate explain
+    forecast identify list locate measure predict query read recommend return search solve suggest summarize
+    test track translate view"""
 # Words that any question may hold. They are seldom values, and seldom show that another tool is wanted.
 COMMON = """add allow ask assume become begin bring buy call choose come compare consider contain create decide
     doing eat end enter estimate expect feel go going happen hear help hold identify include involve keep leave
     list live locate mean measure meet mention move offer pay perform pick plan prefer pull put reach receive relate
     remain repeat require return run say seem sell send serve set sit speak spend stand start stay suggest suppose
     take talk think try turn wait wish wonder write
-    took taken gave made went gone came said told brought bought sold paid kept left met ran saw wrote held found
     first second third next last best most more main good different certain available possible total whole usual
-    way kind type name amount people today back down off away ago worth interested cause grow earn publish"""
+    way kind type name amount people today back down off away ago worth interested cause grow earn publish
+    left saw hello thank quick question"""
 SYNONYMS = """delete remove erase rid|stop pause end|start begin|change update edit adjust|finish complete
     |add save record log put enter|create generate|book reserve|search find|list show|send mail|convert turn
     |price cost fee worth charge|average avg|probability chance odds likelihood|estimate predict forecast
     |height high tall|width wide|length long|depth deep|weight weigh mass|age old|distance far away
     |speed velocity fast|duration period|initial starting original|final ending target
     |minute min|maximum max|temperature temp|message msg|define definition meaning|nearby nearest closest"""
-IDIOMS = {"price": r"\bhow much (is|are)\b", "square": r"\bsquared\b"}  # other ways to say a word
+OPPOSITES = "on off|in out|up down|add off|start stop|start end|open close|buy sell"
+IRREGULAR = """took take|taken take|gave give|made make|went go|gone go|came come|said say|told tell|brought bring
+    |bought buy|sold sell|paid pay|kept keep|met meet|ran run|wrote write|written write|held hold|found find
+    |sent send|spent spend|built build|won win|ate eat|drank drink|drunk drink|slept sleep|children child
+    |percentage percent"""
+# Other ways to say a word.
+IDIOMS = {"price": r"\bhow much (is|are)\b", "count": r"\bhow many\b", "square": r"\bsquared\b"}
 # What a word says about the value after it.
 ROLES = {
     "from": "source origin start departure initial old min lower",
@@ -88,12 +102,28 @@ ARITHMETIC = {
     "power": "^ ** squared cubed exponent",
 }
 OPERATORS = {word: name for name, words in ARITHMETIC.items() for word in words.split()}
-SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86_400, "week": 604_800}
+DAY = 86_400
+# Units that convert exactly, and the size of each.
+MEASURES: list[dict[str, float]] = [
+    {
+        "ms millisecond": 0.001,
+        "sec second": 1,
+        "min minute": 60,
+        "hr hour": 3600,
+        "day": DAY,
+        "week": 7 * DAY,
+    },
+    {"month": 1, "year": 12},
+    {"mm millimet": 0.001, "cm centimet": 0.01, "m met": 1, "km kilomet": 1000},
+    {"mg milligram": 0.001, "g gram": 1, "kg kilo kilogram": 1000},
+    {"ml millilit": 0.001, "l lit": 1},
+]
 
 # How a passage may open.
 ENQUIRY = r"(has|have|is|are|was|did|does|where|when|what|which|who|how|look|check|show|find)\b"
+WHETHER = r"(has|have (i|we|you|they)|is|are|am|was|were|did|do (i|we)|should)\b(?! it (possible|ok))"
 WHY = r"(why|what (makes|causes))\b"
-REMARK = r"(i|my|you|that|this|it|thanks?)\b(?! (want|need|would|like to)|'d)[^.?!]*[.!]*$"
+REMARK = r"(i|my|you|the|that|this|it|thanks?)\b(?! (want|need|would|like to)|'d)[^.?!]*[.!]*$"
 SMALL_TALK = "|".join(
     [
         r"(how (do|does|can|should|to)|explain|should|can i|do you|is it \w+ to|who)\b",

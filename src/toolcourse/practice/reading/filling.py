@@ -31,6 +31,12 @@ def _best(readings: list[Reading], width: int) -> list[Reading]:
     return sorted(readings, key=lambda reading: -reading.score)[:width]
 
 
+def _likely(slot: Slot, picks: list[Pick]) -> list[Pick]:
+    """The picks worth trying, in the order of the text. A list may need any number of them."""
+    best = sorted((pick for pick in picks if pick.fit > FLOOR), key=lambda pick: -pick.fit)
+    return sorted(best if slot.many else best[: 4 * MAX_CALLS], key=lambda pick: pick.value.first)
+
+
 def _merged(rows: tuple[Row, ...]) -> Row:
     return {slot: pick for row in rows for slot, pick in row.items()}
 
@@ -39,6 +45,7 @@ class Filler:
     def __init__(self, form: Form, passage: Passage, origin: str = "the question") -> None:
         self.form, self.passage = form, passage
         self.sentence = list(accumulate(token.word in ".?!" for token in passage.tokens))
+        self.needed = len(form.missing(()))
         judge = Judge(form, passage, origin)
         self.offers = {slot: judge.offers(slot) for slot in form.slots}
 
@@ -48,9 +55,7 @@ class Filler:
     def readings(self, offers: Offers, width: int = 4) -> list[Reading]:
         """The best ways to cut the text into parts and fill each, found from left to right."""
         passage, length = self.passage, len(self.passage.tokens)
-        offers = {
-            s: with_lists(passage, s, [p for p in picks if p.fit > FLOOR]) for s, picks in offers.items()
-        }
+        offers = {slot: with_lists(passage, slot, _likely(slot, picks)) for slot, picks in offers.items()}
         places = [pick.value.first for picks in offers.values() for pick in picks]
         reach = range(min(places, default=0), max(places, default=0))
         breaks = sorted(
@@ -61,9 +66,7 @@ class Filler:
         for end in [*cuts, length]:
             grown = []
             for start in list(upto) if end == length else {-1, *list(upto)[-6:]}:
-                part = {
-                    s: [p for p in offers[s] if start < p.value.first <= p.value.last < end] for s in offers
-                }
+                part = {s: [p for p in offers[s] if p.lies_between(start, end)] for s in offers}
                 for before in upto[start][: width // 2]:
                     grown += self._next_part(before, part, start, width)
             upto[end] = _best(grown, width)
@@ -79,8 +82,8 @@ class Filler:
             grown = []
             for reading in beam if picks else []:
                 row = reading.parts[-1]
-                used = {index for pick in row.values() for index in pick.value.span}
-                free = (pick for pick in picks if used.isdisjoint(pick.value.span))
+                used = {index: pick.value for pick in row.values() for index in pick.value.span}
+                free = (pick for pick in picks if pick.value.avoids(used))
                 for pick in islice(free, width):
                     signs = self._placing(row, slot, pick, earlier)
                     score, parts = (
@@ -110,7 +113,10 @@ class Filler:
             and self.sentence[value.first] not in sentences,
         }
         if slot not in earlier:
-            return signs | {"the slot is required": slot.required}
+            return signs | {
+                "the slot is required": slot.required,
+                "the slot is one of several required": slot.required and self.needed > 1,
+            }
         last = earlier[slot].value
         return signs | {
             "again": 1,
@@ -129,8 +135,6 @@ class Filler:
         signs: Signs = {
             "another call": 1,
             "another call, with a word such as 'also'": any(token.word in AGAIN for token in opening),
-            "another call, after a joining word": opening[0].kind == "word",
-            "another call, with all that is required": not self.form.missing(row),
         }
         return Reading(reading.parts, reading.score + weigh(signs, FIT), (*reading.signs, signs))
 
@@ -154,7 +158,7 @@ class Filler:
         """A list for a slot that takes one value makes a call for each. Two lists pair off, or else multiply."""
         lists = {slot: pick.items for slot, pick in row.items() if pick.items and not slot.many}
         paired = "respectively" in self.passage.text or all(
-            row[slot].value.kind == "number" for slot in lists
+            row[slot].value.kind in ("number", "part") for slot in lists
         )
         combine = zip if paired and len({len(items) for items in lists.values()}) == 1 else product
         return [

@@ -3,9 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache
+from itertools import accumulate
 from typing import Any
 
-from toolcourse.practice.reading.converting import convert, in_unit, shape
+from toolcourse.practice.reading.amounts import find_amounts
+from toolcourse.practice.reading.converting import as_number, convert, shape
 from toolcourse.practice.reading.english import BREAKS, DENIALS, FILLERS, PREPOSITIONS, ROLES
 from toolcourse.practice.reading.runs import word_class
 from toolcourse.practice.reading.slots import Form, Slot
@@ -16,13 +19,13 @@ from toolcourse.practice.reading.words import PLAIN, WEAK, Passage, Token, akin,
 
 # For each sort of slot: the kinds of value that it wants, and those that it can make do with.
 TAKES = {
-    "number": ("number", "quote"),
-    "date": ("date", "quote name number code"),
+    "number": ("number", "quote part span ordinal"),
+    "date": ("date", "quote name phrase number code"),
     "time": ("time", "date quote name number"),
     "address": ("address", "quote name code phrase tail"),
     "code": ("code", "quote number name address"),
-    "formula": ("formula", "quote tail"),
-    "query": ("tail quote whole", "stretch name code"),
+    "formula": ("formula", "quote tail code"),
+    "query": ("tail quote whole", "stretch name phrase code"),
     "prose": ("tail quote", "stretch name phrase code address"),
     "place": ("quote name", "pair phrase"),
     "unit": ("quote", "name phrase code"),
@@ -43,6 +46,10 @@ class Pick:
     cued: bool = False  # whether a word beside it points at the slot
     items: tuple["Pick", ...] = ()  # of a list
 
+    def lies_between(self, start: int, end: int) -> bool:
+        items = self.items or (self,)
+        return start < items[0].value.first and items[-1].value.last < end
+
     @property
     def clear(self) -> bool:
         """Whether more speaks for the value than that it is a number or a word."""
@@ -54,8 +61,14 @@ class Judge:
     def __init__(self, form: Form, passage: Passage, origin: str = "the question") -> None:
         self.form, self.passage, self.origin = form, passage, origin
         self.classes = [word_class(passage, index, form.known) for index in range(len(passage.tokens))]
+        if form.may_act and self.classes[:1] == ["an opening capital"] and not form.verbs & passage.meant:
+            self.classes[0] = "a word of the tool's"  # it stands for the verb, as in "Reopen case 7"
         self.values = find_values(passage, form, self.classes)
+        self.clause = list(accumulate(token.word in ",;:.?!" for token in passage.tokens))
+        asking = {self.clause[i] for i, token in enumerate(passage.tokens) if token.stem in form.known}
+        self.asking = asking or set(self.clause)
         self.edges = {value: self._edges(value) for value in self.values}
+        self.neighbours = cache(lambda value, step: list(self._neighbours(value, step)))
         self.shown = {
             str(text).lower(): slot for slot in form.slots for text in slot.options or slot.examples
         }
@@ -66,6 +79,7 @@ class Judge:
         if slot.type == "boolean":
             return list(self._switches(slot))
         values = list(find_options(self.passage, slot.options or slot.examples))
+        values += find_amounts(self.passage, slot) if slot.type in ("integer", "number") else []
         picks = []
         for value in values if slot.options else values + self.values:
             if (content := convert(value, slot)) is None or not (signs := self._kind(slot, value, content)):
@@ -74,8 +88,7 @@ class Judge:
             signs |= {sign: degree for sign, degree, _ in cues}
             word = max(cues, key=lambda cue: FIT.get(cue[0], 0) * cue[1])[2] if cues else ""
             source = f"from {self.origin}" + (f", beside '{word}'" if word else "")
-            if type(content) in (int, float) and (scaled := in_unit(content, value.unit, slot)) != content:
-                content = scaled
+            if type(content) in (int, float) and content != as_number(value.text):
                 source += f" (written there as '{value.text}{' ' * value.unit.isalpha()}{value.unit}')"
             elif value.kind in ("code", "date", "number") and type(content) is str and content != value.text:
                 source += f" (written there as '{value.text}')"
@@ -101,23 +114,36 @@ class Judge:
         }
         if sort == "number":
             return signs | self._number(slot, value, content)
-        lower_case = value.kind == "phrase" and not self.passage.careless
-        holds_name = any(self.passage.tokens[index].stem in slot.words for index in value.span)
+        owner = self.shown.get(value.text.lower(), slot)
+        if owner.options and value.kind != "quote":
+            return {}
         return (
             signs
             | self.edges[value]
-            | {
-                f"{value.kind} that holds the slot's name": holds_name,
-                f"text after '{value.lead}', in {sort} slot": value.lead in PREPOSITIONS,
-                f"lower case among capitals, in {sort} slot": lower_case,
-                "an option or example of another slot": self.shown.get(value.text.lower(), slot) is not slot,
-            }
+            | self._text(slot, value)
+            | {"an example of another slot": owner is not slot}
         )
+
+    def _text(self, slot: Slot, value: Value) -> Signs:
+        said = {self.passage.tokens[index].stem for index in value.span}
+        elsewhere = said <= self.form.sharing.keys() and said.isdisjoint(slot.words | slot.about)
+        introduced, lower_case = value.lead in PREPOSITIONS, value.kind == "phrase"
+        mixed = "a capital" in self.classes
+        bare = lower_case and not (mixed or introduced or self.passage.careless)
+        expected = value.kind in ("date", "time") and value.kind in stems(self.form.tool.description)
+        return {
+            f"{value.kind} that holds the slot's name": not said.isdisjoint(slot.words),
+            f"text after '{value.lead}', in {slot.sort} slot": introduced,
+            f"lower case among capitals, in {slot.sort} slot": lower_case and mixed,
+            f"lower case with no preposition before it, in {slot.sort} slot": bare,
+            "words of another slot's description": elsewhere,
+            "a date or time, which the description speaks of": expected,
+        }
 
     def _edges(self, value: Value) -> Signs:
         """Whether a run of words starts and ends where a value would."""
         kind = "name" if value.kind == "pair" else value.kind
-        if kind not in ("name", "phrase", "stretch", "code"):
+        if kind not in ("name", "phrase", "stretch", "code", "number"):
             return {}
         classes, tokens = [*self.classes, "a mark"], self.passage.tokens[value.first : value.last + 1]
         return {
@@ -128,6 +154,7 @@ class Judge:
             f"{kind} with small words inside": any(not token.stem for token in tokens[1:-1]),
             f"{kind} of common words only": all(token.stem in PLAIN for token in tokens),
             f"{kind} that ends like a verb": tokens[-1].word.endswith(("ed", "ly")),
+            f"{kind} in a clause without the tool's words": self.clause[value.first] not in self.asking,
             f"{kind} in a text without capitals": self.passage.careless,
         }
 
@@ -136,12 +163,13 @@ class Judge:
         measured = any(_abbreviates(value.unit, word) for word in slot.units)
         counts = value.unit.endswith("s") and slot.means("limit count top quantity number num")
         in_words = self.passage.tokens[value.first].text.isalpha()
-        needed = sum(other.required and other.type in ("integer", "number") for other in self.form.slots)
+        numeric = [other.required for other in self.form.slots if other.type in ("integer", "number")]
+        spare = self.in_digits >= (sum(numeric) or len(numeric))
         return {
-            "the unit that the slot wants": marked or measured or in_unit(number, value.unit, slot) != number,
+            "the unit that the slot wants": marked or measured or number != as_number(value.text),
             "a year, for a slot that wants none": value.unit == "year" and not marked,
             "counts things, as the slot does": counts,
-            "in words, with enough others in digits": in_words and self.in_digits >= max(needed, 1),
+            "in words, with enough others in digits": in_words and spare,
             "out of range": not slot.schema.get("minimum", number)
             <= number
             <= slot.schema.get("maximum", number),
@@ -151,7 +179,7 @@ class Judge:
         """Words around the value that point at the slot: each sign, its degree, and the word."""
         kind = "number" if value.kind == "number" else "text"
         for side, step in (("before", -1), ("after", 1)):
-            for token, nearness in self._neighbours(value, step):
+            for token, nearness in self.neighbours(value, step):
                 degree = nearness / self.form.sharing.get(token.stem, 1) ** 0.5
                 if slot.is_called(token):
                     yield f"the slot's name {side} the {kind}", degree, token.text
@@ -161,7 +189,9 @@ class Judge:
                     yield f"another slot's name {side} the {kind}", degree, ""
                 elif token.stem in self.form.sharing and token.stem not in WEAK:
                     yield f"a word of another slot's description {side} the {kind}", degree, ""
-        lead = "from" if value.lead[-1:].isdigit() and slot.sort == "unit" else value.lead  # "3 miles"
+        lead = value.lead
+        if slot.sort == "unit":  # "how many feet in 3 miles"
+            lead = "from" if lead[-1:].isdigit() else "to" if lead == "many" else lead
         if lead in slot.name.lower().split("_")[:-1] or slot.means(ROLES.get(lead, "")):
             yield "the word before it suits the slot's name", 1, value.lead
 
@@ -186,7 +216,7 @@ class Judge:
         described = slot.about - general - set(stems(self.form.tool.description))
         for index, token in enumerate(self.passage.tokens):
             signs: Signs = {
-                "a switch is named": (named := any(akin(token.stem, word) for word in own)),
+                "a switch is named": (named := akin(token.stem, own)),
                 "a switch is named in full": named and own <= self.passage.meant,
                 "a word of a switch's description": token.stem in described,
                 "on or off, for a required switch": slot.required

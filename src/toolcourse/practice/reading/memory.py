@@ -8,6 +8,7 @@ from typing import Any
 
 from toolcourse.practice.conversation import Message
 from toolcourse.practice.reading.converting import as_number, convert
+from toolcourse.practice.reading.english import ACTING
 from toolcourse.practice.reading.fitting import Judge, Pick
 from toolcourse.practice.reading.slots import Form, Slot
 from toolcourse.practice.reading.values import Value
@@ -53,10 +54,10 @@ def _from_result(form: Form, slot: Slot, text: str, tool: str) -> Pick | None:
     if isinstance(data, dict | list):
         return _from_data(slot, data, origin, tool)
     bare = as_number(text.strip()) is not None and slot.type != "string"
-    brief = len(text.split()) <= (1 if slot.sort in ("code", "address") else 3) and not re.search(
-        "[:,]", text
-    )
-    if bare or (brief and not slot.options and slot.words & set(stems(tool))):
+    brief = len(text.split()) <= (1 if slot.sort in ("code", "address") else 3)
+    acted = not set(stems(tool)).isdisjoint(stems(ACTING)) and not re.search(r"\d", text)
+    remark = acted or re.search(r"[:,]|[.!]$", text.strip())  # "Done." is no value
+    if bare or (brief and not remark and not slot.options and slot.words & set(stems(tool))):
         return _as_pick(slot, text.strip(), origin)
     return _from_prose(form, slot, text, origin)
 
@@ -80,7 +81,7 @@ def _from_data(slot: Slot, data: Any, origin: str, tool: str = "") -> Pick | Non
     best, found = 0.0, None
     for path, content in _fields(data, ()):
         key, around = set(stems(path[-1])), set(stems(" ".join([tool, *path])))
-        named = path[-1] == slot.path[-1]
+        named = path[-1] == slot.path[-1] or (slot.name in ("to", "recipient") and "email" in key)
         if named or (key & slot.words and (slot.words <= around or key >= slot.words or "id" not in key)):
             likeness = named + len(around & slot.words) - len(key - slot.words) / 4
             if likeness > best and (pick := _as_pick(slot, content, f"'{path[-1]}' in {origin}")):

@@ -19,13 +19,12 @@ def plan(toolbox: Toolbox, question: Passage) -> list[Step]:
     """A clause starts a new step when it asks for another tool, in words that the last one lacks."""
     starts: list[tuple[int, Step]] = []
     for start, step in clauses(toolbox, question):
-        if not starts:
+        last = starts[-1][1] if starts else None
+        if not last:
             starts.append((0, step))
-        elif (
-            step.form is not starts[-1][1].form and weigh(parting(toolbox, starts[-1][1], step), ANOTHER) > 0
-        ):
+        elif step.form is not last.form and weigh(parting(toolbox, question, last, step), ANOTHER) > 0:
             starts.append((start, step))
-        elif step.score > starts[-1][1].score:
+        elif step.score > last.score:
             starts[-1] = starts[-1][0], step
     if len(starts) < 2:
         return _chained(toolbox, whole) if (whole := toolbox.best(question)) else []
@@ -46,14 +45,19 @@ def clauses(toolbox: Toolbox, question: Passage) -> Iterator[tuple[int, Step]]:
             yield start, step
 
 
-def parting(toolbox: Toolbox, last: Step, step: Step) -> Signs:
+def parting(toolbox: Toolbox, question: Passage, last: Step, step: Step) -> Signs:
     """The signs that two clauses each ask for their own tool, and are not two halves of one request."""
+    start, end = last.passage.tokens[0].start, step.passage.tokens[-1].end
+    tokens = [token for token in question.tokens if start <= token.start < end]
+    both = toolbox.step(last.form, Passage(question.text, tokens))
     return {
         "any two clauses": 1,
         "the first wants its tool": min(last.score, 4) / 2,
         "the first has words that the other tool lacks": min(_lead_over(toolbox, last, step.form), 4) / 2,
-        "the second wants its tool": min(step.score, 4) / 2,
         "the second has words that the other tool lacks": min(_lead_over(toolbox, step, last.form), 4) / 2,
+        "the first has its values": last.complete,
+        "the first does better with both clauses": max(min(both.score - last.score, 4), -4) / 2,
+        "the first needs the second's values": both.complete and not last.complete,
         "the second has its values": step.complete,
         "the second holds 'it' or 'that'": any(token.word in POINTERS for token in step.passage.tokens),
     }
@@ -71,7 +75,8 @@ def _chained(toolbox: Toolbox, step: Step) -> list[Step]:
         named = any(worth > 2.2 for word, worth in matched.items() if word not in step.matched)
         if form is step.form or not named:
             continue
-        other = toolbox.step(form, step.passage)
+        if (other := toolbox.step(form, step.passage)).objection:
+            continue
         # A word that asks for one of the tools is no value for the other.
         one, other = _without(step, matched), _without(other, step.matched)
         first, then = (one, other) if one.complete else (other, one)

@@ -1,10 +1,12 @@
 """Names and phrases. With no dictionary to say where one ends, every short run of words is a candidate."""
 
+import re
 from collections.abc import Container, Iterator
 
-from toolcourse.practice.reading.english import INSIDE_NAMES, LABELS, SMALL_WORDS
+from toolcourse.practice.reading.english import INSIDE_NAMES, LABELS, PREPOSITIONS, SMALL_WORDS
 from toolcourse.practice.reading.words import PLAIN, WEAK, Passage
 
+ADVERB = re.compile(r"(?<![fpiu])(?<![eo]l)ly$")  # not "supply" or "jelly"
 LONGEST_NAME, LONGEST_PHRASE = 7, 4  # tokens
 
 
@@ -12,7 +14,7 @@ def word_class(passage: Passage, index: int, known: Container[str]) -> str:
     """What a token is, as far as its spelling and the tool's `known` stems can tell."""
     token = passage.tokens[index]
     if token.kind in ("mark", "operator"):
-        return {"-": "a hyphen", ",": "a comma"}.get(token.word, "a mark")
+        return {"-": "a hyphen", ",": "a comma", ":": "a colon"}.get(token.word, "a mark")
     if token.kind != "word" and not token.stem:
         return "a number" if token.kind in ("number", "code") else "another value"
     own = token.stem in known or (token.word in LABELS and passage.word(index - 1) == "the")
@@ -22,12 +24,28 @@ def word_class(passage: Passage, index: int, known: Container[str]) -> str:
         if not opens or token.text[1:] != token.text[1:].lower():
             return "a capital of the tool's" if own else "a capital"
         if token.stem and not own and token.stem not in PLAIN:
-            # Any sentence opens with a capital. That of "Ada Berg is 34" is a name's.
-            subject = {passage.word(index + 1), passage.word(index + 2)} & {"is", "has", "was"}
-            return "a capital" if subject or passage.word(index + 1) == "and" else "an opening capital"
+            return _opening_class(passage, index)
+    if token.stem and ADVERB.search(token.word) and not own:
+        return "an adverb"
+    if token.stem and len(token.word) < 3 and index and passage.tokens[index - 1].kind == "number":
+        return "a unit"
     if token.stem:
         return "a word of the tool's" if own else "a common word" if token.stem in PLAIN else "a rare word"
     return next((name for name, words in SMALL_WORDS.items() if token.word in words), "a small word")
+
+
+def _opening_class(passage: Passage, index: int) -> str:
+    """Any sentence opens with a capital. What follows tells "Ada is 34" from "Ugh, is it late?"."""
+    word, after = passage.word, passage.tokens[index + 1 : index + 3]
+    capitals = [bool(token.stem) and token.text[0].isupper() for token in after]
+    if word(index + 1) == ",":
+        return "a capital" if any(capitals) else "an aside"
+    if word(index + 1) == "and" or {word(index + 1), word(index + 2)} & {"is", "has", "was"}:
+        return "a capital"
+    if any(capitals[:1]):
+        return "the first of two capitals"
+    aside = after and not after[0].stem and word(index + 1) not in PREPOSITIONS | {"?", "."}
+    return "an aside" if aside or ADVERB.search(word(index)) else "an opening capital"
 
 
 def find_runs(passage: Passage, classes: list[str]) -> Iterator[tuple[str, int, int]]:

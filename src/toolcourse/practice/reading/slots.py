@@ -9,8 +9,8 @@ from itertools import islice
 from typing import Any
 
 from toolcourse.practice.conversation import Schema, Tool
-from toolcourse.practice.reading.english import FILLERS
-from toolcourse.practice.reading.words import Token, akin, stems, synonyms
+from toolcourse.practice.reading.english import ACTING, FILLERS, READING
+from toolcourse.practice.reading.words import WEAK, Token, akin, stems, synonyms
 
 MAX_DEPTH = 6
 MAX_SLOTS = 200
@@ -90,7 +90,8 @@ class Slot:
         """The words that may name the slot's unit: the last of its name, and those after "in" or in brackets."""
         shown = re.findall(r"(?:\bin |\()(\S+(?: \S+)?)", self.description.lower())
         words = [word.strip(".,()") for words in shown for word in words.split()]
-        return [word for word in [*words, self.name.lower().split("_")[-1]] if word and word not in FILLERS]
+        words.append(self.name.lower().split("_per_")[0].split("_")[-1])
+        return [word for word in words if word and word not in FILLERS]
 
     @cached_property
     def takes_fraction(self) -> bool:
@@ -120,7 +121,7 @@ class Slot:
             return False
 
     def is_called(self, token: Token) -> bool:
-        return any(akin(token.stem, word) for word in self.words) or token.word == self.name.lower() != "a"
+        return akin(token.stem, self.words) or token.word == self.name.lower() != "a"
 
     def means(self, words: str) -> bool:
         return not self.words.isdisjoint(stems(words))
@@ -152,6 +153,11 @@ class Form:
         # The tool's own words say what to do, so they are not values.
         own = stems(" ".join([tool.name, summary, *(slot.name for slot in self.slots)]))
         self.known = frozenset(other for word in own for other in synonyms(word))
+        named, described = stems(tool.name)[:1], stems(tool.description)[:1]
+        self.verbs = {*named, *described}
+        self.acts = not self.verbs.isdisjoint(stems(ACTING))
+        # "Lock a door" for `lock_door`: a name and a description that open alike open with a verb.
+        self.may_act = self.acts or (named == described and not self.verbs & WEAK.union(stems(READING)))
         self.slot_words = {word for slot in self.slots for word in slot.words}
         self.sharing = Counter(word for slot in self.slots for word in slot.words | slot.about)
 

@@ -22,8 +22,11 @@ from toolcourse.practice.reading.values import Value
 from toolcourse.practice.reading.words import WEAK, stems
 
 MAX_RETRIES = 3  # in one turn
-FOLLOW_UP = re.compile(r"\W*(and|what about|how about|now|also|same|actually|no|sorry|in|for|make)\b", re.I)
+FOLLOW_UP = re.compile(
+    r"(?i)\W*(and|(what|how) about|now|also|same|actually|no|sorry|in|for|make|only|with)\b"
+)
 CONDITION = re.compile(r"(?:[,.;?]|\band|\bthen) if (?:so|not|it|they|there)\b", re.IGNORECASE)
+WITHDRAWN = re.compile(r"(?i)\W*(never ?mind|forget (it|that)|(cancel|stop|no)( it| that|,? thanks)?\W*$)")
 ASKED = re.compile(r"To call `([^`]+)` I need `")
 
 
@@ -82,7 +85,9 @@ class Turn:
     def _supplied_value(self, planned: list[Step]) -> Step | None:
         """The question answers our own "I need `city`"."""
         asked = ASKED.search(self.earlier[-1].text) if self.earlier and self.depth < 5 else None
-        if not asked or any(step.complete and step.form.tool.name != asked[1] for step in planned):
+        if not asked or WITHDRAWN.match(self.question.text):
+            return None
+        if any(step.complete and step.form.tool.name != asked[1] for step in planned):
             return None
         before = Turn(self.earlier[:-1], self.toolbox, self.depth + 1).steps
         step = next((step for step in before if step.form.tool.name == asked[1] and not step.complete), None)
@@ -92,14 +97,18 @@ class Turn:
         form = copy(step.form)
         form.slots = missing
         given = Filler(form, self.question, "your reply").rows()[0]
-        if not given and not planned and (bare := self._bare_value(missing[0])):
+        # A reply of plain words, and nothing else, is the value itself.
+        tokens, spoken_for = self.question.tokens, {"", *step.form.known}
+        plain = len(missing) == 1 and all(t.stem not in spoken_for or t.word in ".!" for t in tokens)
+        if (plain or not (given or planned)) and (bare := self._bare_value(missing[0])):
             given = {missing[0]: bare}
         return replace(step, rows=[row | given for row in step.rows]) if given else None
 
     def _bare_value(self, slot: Slot) -> Pick | None:
         tokens = self.question.tokens
         short = len(tokens) < 7 and all(token.stem or token.kind == "mark" for token in tokens[:1])
-        if not tokens or tokens[-1].word == "?" or not (short or slot.sort in ("prose", "query")):
+        free = not slot.id_examples and (short or slot.sort in ("prose", "query"))
+        if not tokens or tokens[-1].word == "?" or not free:
             return None
         content = convert(Value("quote", 0, 0, self.question.text.strip(" .!\n")), slot)
         return None if content is None else Pick([content] if slot.many else content, "from your reply")
@@ -110,7 +119,9 @@ class Turn:
         if not (last and last.name in self.toolbox.forms and FOLLOW_UP.match(self.question.text)):
             return None
         step = self.toolbox.step(self.toolbox.forms[last.name], self.question)
-        used = {index for row in step.rows for pick in row.values() for index in pick.value.span}
+        rows = [{s: p for s, p in row.items() if p.value.kind != "whole"} for row in step.rows]
+        values = [pick.value for row in rows for pick in row.values()]
+        used = {index for value in values for index in [*value.span, value.last + value.unit.isalpha()]}
         rest = [token for index, token in enumerate(self.question.tokens) if index not in used]
         unexplained = {token.stem for token in rest} - {
             "",
@@ -118,7 +129,7 @@ class Turn:
             *step.form.known,
             *stems("actually sorry instead meant"),
         }
-        if not step.rows[0] or unexplained or any(token.word.startswith("thank") for token in rest):
+        if not rows[0] or unexplained or any(token.word.startswith("thank") for token in rest):
             return None
         if planned and planned[0].score > step.score + 1:
             return None
@@ -126,7 +137,7 @@ class Turn:
             return None  # "and times 3" works on the last result, not on the last arguments
         history = [Message("assistant", calls=(last,))]
         kept = {slot: pick for slot in step.form.slots if (pick := recall(step.form, slot, history))}
-        return replace(step, rows=[kept | row for row in step.rows])
+        return replace(step, rows=[kept | row for row in rows])
 
     def _groundwork(self, step: Step) -> list[Step]:
         """A tool that can be called now, and whose description promises what the step lacks."""
@@ -135,7 +146,8 @@ class Turn:
             promised = set(stems(f"{form.tool.name} {form.tool.description}"))
             if lacking and lacking <= promised and not any(slot.words == lacking for slot in form.slots):
                 first = self.toolbox.step(form, self.question)
-                if first.complete and any(pick.clear for pick in first.rows[0].values()):
+                harmless = not (first.objection or form.acts)
+                if harmless and first.complete and any(pick.clear for pick in first.rows[0].values()):
                     return [first]
         return []
 

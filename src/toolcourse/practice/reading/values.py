@@ -18,7 +18,7 @@ SYMBOLS = {stem(name): words.split()[0] for name, words in ARITHMETIC.items()} |
 
 @dataclass(frozen=True)
 class Value:
-    kind: str  # a token's kind, or name, pair, phrase, stretch, tail, whole, formula, option
+    kind: str  # a token's kind, or name, pair, phrase, stretch, tail, whole, formula, option, or an amount's
     first: int  # token positions
     last: int
     text: str
@@ -28,6 +28,12 @@ class Value:
     @property
     def span(self) -> range:
         return range(self.first, self.last + 1)
+
+    def avoids(self, used: dict[int, "Value"]) -> bool:
+        """No token serves twice, though the 6 and the 45 of "6:45" may each serve once."""
+        if self.kind == "part" and (other := used.get(self.first)):
+            return other.kind == "part" and other.unit != self.unit
+        return used.keys().isdisjoint(self.span)
 
     def is_like(self, other: "Value") -> bool:
         kinds = {self.kind, other.kind}
@@ -45,6 +51,9 @@ def _value(passage: Passage, kind: str, first: int, last: int) -> Value:
             "year": re.fullmatch(r"(1[5-9]|20)\d\d", text),
         }
         unit = next((mark for mark in marks if marks[mark]), unit)
+    if kind == "date" and re.fullmatch(r"\D*\d\d?\D*", text):  # "from 5 June to 9 June 2031"
+        years = (re.search(r" \d{4}$", t.text) for t in passage.tokens[last:] if t.kind == "date")
+        text += next((year[0] for year in years if year), "")
     lead = passage.word(first - 1 - (passage.word(first - 1) in ARTICLES))
     return Value(
         kind, first, last, text[1:-1] if kind == "quote" else re.sub(r"['’]s$", "", text), lead, unit
@@ -68,8 +77,13 @@ def find_values(passage: Passage, form: Form, classes: list[str]) -> list[Value]
 def _texts(passage: Passage, form: Form) -> Iterator[Value]:
     """Free text: what follows a colon, the stretches between the tool's own words, or the whole question."""
     tokens = passage.tokens
+    asked = next((index for index, token in enumerate(tokens) if token.stem in form.known), None)
     for index, token in enumerate(tokens[:-1]):
-        if token.word in (":", "saying", "says") and tokens[index + 1].kind not in ("quote", "mark"):
+        if (
+            token.word in (":", "saying", "says")
+            and index >= (asked or 0)
+            and tokens[index + 1].kind not in ("quote", "mark")
+        ):
             yield _value(passage, "tail", index + 1, len(tokens) - 1)
             break
     if tokens and not any(
@@ -97,7 +111,6 @@ def _texts(passage: Passage, form: Form) -> Iterator[Value]:
         labels = any(token.stem in slot.words for slot in form.slots)
         return labels or token.word in ",.;:?!" or token.kind in ("quote", "address", "date", "time")
 
-    asked = next((index for index, token in enumerate(tokens) if token.stem in form.known), None)
     if asked is None:
         return
     for is_divider, group in groupby(
@@ -108,7 +121,8 @@ def _texts(passage: Passage, form: Form) -> Iterator[Value]:
             i for i in run if i in free or (i > asked and (not tokens[i].stem or passage.word(i - 1) == "to"))
         ]
         if not is_divider and any(index in free and tokens[index].stem not in WEAK for index in run):
-            yield _value(passage, "stretch", run[0], run[-1])
+            starts = [run[0], *(i for i in run[1:] if passage.word(i - 1) in ("for", "about", "on"))]
+            yield from (_value(passage, "stretch", start, run[-1]) for start in starts)
 
 
 def find_formulas(passage: Passage) -> Iterator[Value]:
@@ -123,8 +137,11 @@ def find_formulas(passage: Passage) -> Iterator[Value]:
 
     # "Add 1, 2 and 3" and "multiply 3 by 4" name the operation first.
     words = " ".join(symbol(token) or token.word for token in passage.tokens)
+    if re.match(r"[^\d]*[+*/] (the )?[+*] of", words):  # "divide the sum of 8 and 4 by 3"
+        words = re.sub(r"(?:the )?([+*]) of ([\d.]+) and ([\d.]+)", r"(\2\1\3)", words)
+    operand = r"(?:-?[\d.]+|\(\S+\))"
     if match := re.fullmatch(
-        r"[^\d]*([+*/]) (?:of |up |together )?(-?[\d.]+(?:(?: ,| and| by)+ -?[\d.]+)+)\D*", words
+        rf"[^\d]*([+*/]) (?:of |up |together )?({operand}(?:(?: ,| and| by)+ {operand})+)\D*", words
     ):
         spelt = re.sub("(?: ,| and| by)+", f" {match[1]}", match[2])
         yield replace(_value(passage, "formula", 0, len(passage.tokens) - 1), text=spelt)

@@ -29,11 +29,18 @@ def no_tools(forbidden: bool) -> Reply:
 
 
 def no_match(toolbox: Toolbox, question: Passage) -> Reply:
-    words = {token.stem: token.text for token in question.tokens if token.stem and token.stem not in WEAK}
-    unknown = [f"'{shortened(text, 40)}'" for stem, text in words.items() if stem not in toolbox.sharing]
+    words = {token.stem: token.text for token in question.tokens if token.kind == "word" and token.stem}
+    mentioned = WEAK.union(*toolbox.worth.values())
+    unknown = [f"'{shortened(text, 40)}'" for stem, text in words.items() if stem not in mentioned]
     lack = f"no description mentions {series(unknown[:4], 'or')}" if unknown else "no description fits that"
-    reasons = [f"No call: {lack}.", *passed_over(toolbox, question, None)]
-    return Reply(f"{WHO}, and {lack}. So I called no tool.", reasons=reasons)
+    reasons = passed_over(toolbox, question, None)
+    if nearest := max(toolbox.shortlist(question), key=lambda step: step.score, default=None):
+        name = f"`{nearest.form.tool.name}`"
+        if nearest.objection:
+            lack = f"{name} comes nearest, but {nearest.objection}"
+        else:
+            reasons.append(f"Passed over {name}: it matches {_matched(nearest)}, which is too little here.")
+    return Reply(f"{WHO}, and {lack}. So I called no tool.", reasons=[f"No call: {lack}.", *reasons])
 
 
 def need(step: Step, missing: list[Slot]) -> str:
@@ -49,11 +56,13 @@ def undecided(step: Step) -> str:
     return f"{WHO} and cannot judge an 'if', so I did not call `{step.form.tool.name}`."
 
 
+def _matched(step: Step) -> str:
+    return series([f"'{word}'" for word, worth in step.matched.items() if worth > 0.3][:6])
+
+
 def chosen(step: Step) -> str:
-    words = [f"'{word}'" for word, worth in step.matched.items() if worth > 0.3]
-    if not words:
-        return f"Chose `{step.form.tool.name}`: the conversation leads to it."
-    return f"Chose `{step.form.tool.name}`: it matches {series(words[:6])}."
+    why = f"it matches {words}" if (words := _matched(step)) else "the conversation leads to it"
+    return f"Chose `{step.form.tool.name}`: {why}."
 
 
 def passed_over(toolbox: Toolbox, question: Passage, step: Step | None) -> list[str]:

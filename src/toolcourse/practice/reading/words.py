@@ -3,11 +3,12 @@
 import re
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from itertools import groupby
 
 from snowballstemmer import stemmer  # type: ignore[import-untyped]
 from text_to_num import alpha2digit  # type: ignore[import-untyped]
 
-from toolcourse.practice.reading.english import ASKING, COMMON, FILLERS, IDIOMS, OPERATORS, SYNONYMS, VAGUE
+from toolcourse.practice.reading import english
 
 MONTH = (
     r"(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b"
@@ -28,13 +29,16 @@ TOKEN = re.compile(
         |(?:[a-z]:)?[\w./~-]{{0,200}}\w\.[a-z]\w+(?:/[\w./-]*\w)?|\d{{1,3}}(?:\.\d+){{2,}}|(?<![\w)])[.~]{{0,2}}(?:/[\w.-]*\w){{2,}})
     |(?P<code>(?!(?<=\d)x\d)[a-z]{{1,12}}(?:[-_][a-z]{{1,12}}){{0,3}}[-_]?\d+(?:[-_]?[a-z\d])*
         |\d+(?:-\d+){{2,}}|\d{{3,4}}-\d{{4}}\b|\d{{1,9}}(?![xe]\d)[a-z]{{1,9}}\d[a-z\d]*)
-    |(?P<number>[$€£]\d[\d.]{{0,9}}[km]\b|(?:(?<![\w)])[-−])?[$€£]?(?:\d{{1,3}}(?:,\d{{3}})+(?!\d)|\d+|(?<!\w)(?=\.\d))(?:\.\d+)?
-        (?:e[-+]?\d\d?\b)?(?:(?:st|nd|rd|th)\b)?)
+    |(?P<number>(?<![/\d])[1-7]/[2348](?=\ (?!plus|minus|times|time|and|div|mul)[a-z])
+        |[$€£]\d[\d.]{{0,9}}[km]\b
+        |(?:(?<![\w)])[-−])?[$€£]?(?:\d{{1,3}}(?:,\d{{3}})+(?!\d)|\d+|(?<!\w)(?=\.\d))(?:\.\d+)?
+        (?:(?:e|\ ?[x×*]\ ?10\^)[-+]?\d\d?\b)?(?:(?:st|nd|rd|th)\b)?)
     |(?P<word>(?<=\d)x(?=\d)|(?:[a-z]\.){{2,}}|(?-i:[A-Z]|St|Dr|Mr|Mrs|Ms)\.(?=\ (?-i:[A-Z]))
         |[a-z]{{1,3}}(?:\^\d)?/[a-z]{{1,3}}(?:\^?\d)?\b|[a-z]{{1,2}}\^\d|[^\W\d]+(?:['’&][^\W\d]+)*)
     |(?P<mark>\*\*|\S|\n)""",
     re.IGNORECASE | re.VERBOSE,
 )
+BASE_FORMS = dict(map(str.split, english.IRREGULAR.split("|")))
 CONTRACTION = re.compile(r"['’](?:s|m|d|re|ll|ve)$")
 
 
@@ -67,8 +71,19 @@ class Passage:
     @cached_property
     def meant(self) -> set[str]:
         said = {token.stem for token in self.tokens}
-        said |= {stem(word) for word, form in IDIOMS.items() if re.search(form, self.said)}
+        said |= {stem(word) for word, form in english.IDIOMS.items() if re.search(form, self.said)}
         return {other for word in said for other in synonyms(word)}
+
+    @cached_property
+    def openers(self) -> list[Token]:
+        """The first word of substance in each clause. In a request it is the verb."""
+        clauses = (
+            list(group) for _, group in groupby(self.tokens, key=lambda token: token.word in english.BREAKS)
+        )
+        firsts = (next((t for t in clause if t.word not in english.POLITE), None) for clause in clauses)
+        return [
+            t for t in firsts if t and t.stem and (t.word == t.stem or not t.word.endswith(("ing", "ed")))
+        ]
 
     @cached_property
     def careless(self) -> bool:
@@ -79,30 +94,31 @@ class Passage:
 @lru_cache(maxsize=20_000)
 def stem(word: str) -> str:
     # A stemmer keeps state while it works, so threads cannot share one.
-    return str(stemmer("english").stemWord({"percentage": "percent"}.get(word, word)[:40]))
+    return str(stemmer("english").stemWord(BASE_FORMS.get(word, word)[:40]))
 
 
 @lru_cache(maxsize=5_000)
 def stems(text: str) -> tuple[str, ...]:
     """The meaningful words of a name or description, with snake_case and CamelCase taken apart."""
     words = re.findall(r"[^\W\d_]{2,}", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).lower())
-    return tuple(dict.fromkeys(stem(word) for word in words if word not in FILLERS))
+    return tuple(dict.fromkeys(stem(word) for word in words if word not in english.FILLERS))
 
 
-WEAK = frozenset(stems(f"{ASKING} {VAGUE}"))
-PLAIN = WEAK.union(stems(COMMON))
+WEAK = frozenset(stems(f"{english.ASKING} {english.VAGUE}"))
+PLAIN = WEAK.union(stems(english.COMMON))
 
 
 @lru_cache(maxsize=20_000)
 def synonyms(word: str) -> tuple[str, ...]:
-    groups = (group for group in map(stems, SYNONYMS.split("|")) if word in group)
+    groups = (group for group in map(stems, english.SYNONYMS.split("|")) if word in group)
     return tuple(dict.fromkeys([word, *(other for group in groups for other in group)]))
 
 
-def akin(one: str, other: str) -> bool:
-    """Whether two stems are the same, synonyms, or one the start of the other."""
-    short, long = sorted((one, other), key=len)
-    return other in synonyms(one) or (len(short) > 3 and long.startswith(short))
+@lru_cache(maxsize=50_000)
+def akin(word: str, others: frozenset[str]) -> bool:
+    """Whether a stem is one of the others, a synonym, the start of one or a longer form of one."""
+    starts = (min(len(word), len(other)) > 3 and word[: len(other)] == other[: len(word)] for other in others)
+    return not others.isdisjoint(synonyms(word)) or any(starts)
 
 
 def tokenize(text: str) -> list[Token]:
@@ -110,7 +126,7 @@ def tokenize(text: str) -> list[Token]:
     for match in TOKEN.finditer(text):
         kind, word = match.lastgroup or "", CONTRACTION.sub("", match[0].lower()).replace("’", "'")
         token = Token(kind, match[0], match.start(), match.end(), word)
-        if word == "%" or (kind == "word" and word not in FILLERS):
+        if word == "%" or (kind == "word" and word not in english.FILLERS):
             token = replace(token, stem=stem(word.replace("%", "percent")))
         elif kind == "date" and word.isalpha():
             token = replace(token, stem=stem(word))
@@ -156,11 +172,11 @@ def _ends_an_amount(token: Token) -> bool:
 def _read_operator(tokens: list[Token], index: int) -> Token:
     """Words such as "times" and "product" are arithmetic only beside numbers."""
     token = tokens[index]
-    if token.word not in OPERATORS:
+    if token.word not in english.OPERATORS:
         return token
     after = [t.word if t.kind != "number" else "1" for t in tokens[index + 1 : index + 3]]
     follows = index > 0 and _ends_an_amount(tokens[index - 1])
     between = follows and (after[:1] in (["1"], ["("]) or token.word in ("squared", "cubed"))
     if between or (token.kind == "word" and after in (["of", "1"], ["between", "1"])):
-        return replace(token, kind="operator", stem=stem(OPERATORS[token.word]))
+        return replace(token, kind="operator", stem=stem(english.OPERATORS[token.word]))
     return token
