@@ -155,6 +155,14 @@ def test_progress_says_what_is_solved_and_what_is_next(workspace, say, monkeypat
     assert "Solved 3 of 3. That is the whole course" in capsys.readouterr().out
 
 
+def test_a_kernel_alone_does_not_send_a_learner_back_to_the_start(workspace, monkeypatch, capsys):
+    monkeypatch.chdir(workspace.parent)
+    store.record_pass("b")
+    store.record_pass("c")
+    progress()
+    assert capsys.readouterr().out.endswith("only a workspace keeps progress. That was the last lesson.\n")
+
+
 @pytest.mark.parametrize(
     ("folder", "grader"), [("solutions", ""), ("notebooks", ""), ("..", ""), ("exercises", "1")]
 )

@@ -21,7 +21,8 @@ class Overview:
         """The first unfinished lesson, counting from the furthest one begun: learners may skip ahead."""
         lessons = list(self.slugs_by_lesson)
         furthest = max((place for place, lesson in enumerate(lessons) if self._done(lesson)), default=0)
-        return next(filter(self.unsolved, lessons[furthest:] + lessons[:furthest]), None)
+        skipped = lessons[:furthest] if self.stored else []  # one kernel cannot tell what was skipped
+        return next(filter(self.unsolved, lessons[furthest:] + skipped), None)
 
     def __repr__(self) -> str:
         width = max(map(len, self._listed()), default=0)
@@ -58,7 +59,8 @@ class Overview:
         done = sum(map(self._done, self.slugs_by_lesson))
         total = sum(map(len, self.slugs_by_lesson.values()))
         lesson = self.next_lesson()
-        closing = pointer.format(slug=self.unsolved(lesson)[0], lesson=lesson) if lesson else _ALL_SOLVED
+        ending = _ALL_SOLVED if done == total else "That was the last lesson."
+        closing = pointer.format(slug=self.unsolved(lesson)[0], lesson=lesson) if lesson else ending
         extent = f"of {total}" if self.stored else "in this kernel; only a workspace keeps progress"
         return f"Solved {done} {extent}. {closing}"
 
