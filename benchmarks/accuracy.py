@@ -39,6 +39,11 @@ def outside_cases(folder: Path, scorer: Case) -> dict[str, tuple[list[Case], lis
     return sets
 
 
+def as_scored(case: Case) -> Case:
+    """When a required value is lacking, it is right to make no call."""
+    return case | {"expected": []} if case["kind"] == "lacking" else case
+
+
 def main(folder: Path = DEFAULT_CASES) -> None:
     if not (scorer := load_scorer(folder)):
         return
@@ -48,10 +53,12 @@ def main(folder: Path = DEFAULT_CASES) -> None:
     print("|---|---|--:|--:|--:|--:|--:|--:|")
     sets = {
         f"own, {style}": (own_cases(f"fitted/{style}*"), own_cases(f"unseen/{style}*"))
-        for style in ("beginner", "documented")
+        for style in ("beginner", "described", "documented")
     }
     for name, (fitted, held) in (outside_cases(folder, scorer) | sets).items():
-        parts = [scorer["score"](practice_model(), part)["kinds"] for part in (fitted, held)]
+        parts = [
+            scorer["score"](practice_model(), list(map(as_scored, part)))["kinds"] for part in (fitted, held)
+        ]
         for kind in sorted(parts[0], key=lambda kind: kind == "all"):
             cells = [
                 f"{part[kind]['n']} | {part[kind]['tool']:.0%} | {part[kind]['call']:.0%}" for part in parts

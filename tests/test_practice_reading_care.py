@@ -10,6 +10,7 @@ CLOSE = spec("close_case", "Close a case.", case_id="string")
 HAND = spec("assign_case", "Assign a case to a colleague.", case_id="string", colleague="string")
 FIND = spec("search_cases", "Search cases by keyword.", query="string", status={"enum": ["open", "closed"]})
 TIDES = spec("get_tides", "Get the tides for a port.", port="string")
+PRESENCE = spec("mark_presence", "Mark a pupil as present or absent.", pupil="string", present="boolean")
 DATE = {"type": "string", "format": "date"}
 
 
@@ -20,6 +21,17 @@ DATE = {"type": "string", "format": "date"}
         (LOCK, "Is the north gate locked?", "only ask a question"),
         (LOCK, "Did I lock the north gate?", "only ask a question"),
         (LOCK, "Don't lock the north gate", "you said not to"),
+        (
+            spec("stash", "Use this when the user wants to stash money.", amount="number"),
+            "Did I stash $20?",
+            "only ask",
+        ),
+        (
+            spec("return_kayak", "Return a kayak.", kayak_id="string"),
+            "When do I return kayak K-17?",
+            "only ask",
+        ),
+        (PRESENCE, "Was Mina absent today?", "only ask a question"),
         (CLOSE, "Has case K-17 been closed?", "only ask a question"),
         (spec("turn_on_fan", "Start the fan.", room="string"), "Turn off the fan in the attic", "opposite"),
         (spec("check_out", "Check out of a room.", room="integer"), "Check in to room 12", "opposite"),
@@ -109,6 +121,12 @@ def test_an_address_that_was_looked_up_is_the_recipient():
         ({"days": "integer"}, "5 June", None),
         ({"days_per_week": "integer"}, "5 days per week", [5]),
         ({"months": "integer"}, "3 years", [36]),
+        ({"months": "integer"}, "2000", [2000]),
+        ({"period": {"enum": ["last_week", "last_month"]}}, "the last month", ["last_month"]),
+        ({"points": {"type": "array", "items": {"type": "array"}}}, "(0, 1) and (2, 3)", [[[0, 1], [2, 3]]]),
+        ({"x": "number", "y": "number"}, "(2, 3)", [2, 3]),
+        ({"members": {"type": "array", "items": {"type": "integer"}}}, "{2, 5}", [[2, 5]]),
+        ({"function": "string"}, "cos(x)", ["cos(x)"]),
         ({"height_cm": "number"}, "1.72 m", [172]),
         ({"millilitres": "integer"}, "2 litres", [2000]),
         ({"cups": "number"}, "3/4 cup", [0.75]),
@@ -154,3 +172,94 @@ def test_a_refusal_does_not_deny_a_word_that_a_description_holds():
     reply = ask("Prune the rose", [spec("water", "Water a plant. Not for pruning.", plant="string")])
     assert "'Prune'" not in reply.text
     assert "Passed over `water`: its description rules out 'Prune'." in reply.reasons
+
+
+def test_a_noun_that_opens_a_name_is_no_action():
+    tool = spec("book_search", "Search for a book that is in stock.", title="string")
+    assert written(ask('Is the book "Emma" in stock?', [tool]).calls) == ["book_search('Emma')"]
+
+
+def test_a_sum_may_be_asked_as_a_yes_or_no_question():
+    assert written(ask("Is 3 plus 4 prime?").calls) == ["add(3, 4)"]
+
+
+def test_a_forbidden_clause_gives_no_call_and_no_value():
+    tools = [spec(f"{verb}_memo", f"{verb} a memo.", title="string") for verb in ("create", "read", "delete")]
+    assert written(ask("Don't delete the Rota memo, just read it", tools).calls) == ["read_memo('Rota')"]
+
+
+@pytest.mark.parametrize(("said", "state"), [("present", True), ("absent", False)])
+def test_a_switch_knows_the_opposite_that_its_description_gives(said, state):
+    assert written(ask(f"Mark Mina as {said}", [PRESENCE]).calls) == [f"mark_presence('Mina', {state})"]
+
+
+def test_a_number_that_the_description_holds_is_no_value():
+    assert converse("Can you add two numbers?", "8 and 9")[0] == ["add(8, 9)"]
+
+
+def test_a_number_that_no_slot_wants_stays_in_the_text():
+    tool = spec("search_archive", "Search the archive.", query="string")
+    assert written(ask("search the archive for apollo 11", [tool]).calls) == ["search_archive('apollo 11')"]
+
+
+def test_free_text_that_was_asked_for_arrives_whole():
+    tool = spec("add_chore", "Add a chore.", task="string")
+    calls, _ = converse(
+        "Add a chore", "Sweep the stairs and the hall", tools=[tool], result=lambda _: "Added."
+    )
+    assert calls == ["add_chore('Sweep the stairs and the hall')"]
+
+
+@pytest.mark.parametrize(
+    ("follow_up", "values"), [("What about Bob?", ("Bob", "maths")), ("And in physics?", ("Mina", "physics"))]
+)
+def test_a_follow_up_replaces_the_value_that_it_resembles(follow_up, values):
+    tool = spec("get_grade", "Get a student's grade in a subject.", student="string", subject="string")
+    calls, _ = converse("What is Mina's grade in maths?", follow_up, tools=[tool], result=lambda _: "B")
+    assert calls[-1] == f"get_grade{values}"
+
+
+def test_an_id_goes_only_to_the_slot_whose_example_it_resembles():
+    ids = {
+        name: {"type": "string", "description": f"Such as {name[0].upper()}-55."}
+        for name in ("kayak_id", "member_id")
+    }
+    tools = [
+        spec("hire_kayak", "Hire a kayak.", **ids),
+        spec("get_dues", "Get the dues.", member_id=ids["member_id"]),
+    ]
+    assert converse("Hire K-30", "M-12", tools=tools, result=lambda _: "Done.")[0] == [
+        "hire_kayak('K-30', 'M-12')"
+    ]
+
+
+def test_a_name_is_looked_up_and_not_sent_as_an_id():
+    find = spec("find_rower", "Find a rower by name. Returns the rower ID.", name="string")
+    dues = spec("get_dues", "Get the dues of a rower, such as R-100.", rower_id="string")
+    calls, _ = converse("Get the dues of Ann Lee", tools=[find, dues], result=lambda _: {"rower_id": "R-107"})
+    assert calls == ["find_rower('Ann Lee')", "get_dues('R-107')"]
+
+
+def test_a_second_request_that_lacks_a_value_is_not_dropped():
+    read = spec("read_file", "Read a file and return its contents.", path="string")
+    write = spec("write_file", "Write text to a file.", path="string", text="string")
+    question = "Read a.txt and write its contents to b.txt"
+    calls, answer = converse(question, tools=[read, write], result=lambda _: "One line, and another.")
+    assert calls == ["read_file('a.txt')"] and "I need `text`" in answer
+
+
+def test_it_shows_the_options_of_a_value_that_it_lacks():
+    rota = spec("get_rota", "Get the rota.", shift={"enum": ["early", "late"]})
+    assert '`shift` can be "early" or "late".' in ask("Get the rota", [rota]).reasons
+
+
+def test_one_example_does_not_keep_an_id_from_another_slot():
+    move = spec(
+        "move_stock",
+        "Move stock.",
+        source={"type": "string", "description": "Such as BIN-10."},
+        target="string",
+    )
+    assert written(ask("Move stock from BIN-11 to BIN-12", [move]).calls) == [
+        "move_stock('BIN-11', 'BIN-12')"
+    ]

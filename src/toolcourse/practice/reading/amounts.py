@@ -38,4 +38,5 @@ def _parts(token: Token, slot: Slot) -> Iterator[tuple[str, str]]:
         with suppress(ValueError, OverflowError):
             yield part, str(getattr(parser.parse(token.text, default=datetime(4, 1, 1)), part))
     if glued := re.fullmatch(r"(?P<before>\d{0,4})[a-z](?P<after>\d{1,4})", token.word):
-        yield from ((side, digits) for side, digits in glued.groupdict().items() if digits)
+        counts = slot.means("count num quantity") and "x" not in token.word  # "d20" counts nothing
+        yield from ((side, glued[side]) for side in ("before", "after")[: 2 - counts] if glued[side])

@@ -23,9 +23,10 @@ def objection(form: Form, passage: Passage, known: Container[str]) -> str:
         opposed = ours in named - said and theirs in said - named and theirs not in known
         if opposed and (form.may_act or f"{verb} {theirs} " in passage.said):
             return "you ask for its opposite"
-    commanded = any(token.stem == verb for token in passage.openers)  # "Is Monday free? Book it."
-    if form.may_act and passage.opens(WHETHER) and not commanded and (verb in said or verb in CHANGES):
+    # "Is Monday free? Book it" and "Is 3 plus 4 seven?" do ask for the tool.
+    commanded = verb in {t.stem for t in passage.tokens if t.kind == "operator" or t in passage.openers}
+    if passage.opens(WHETHER) and not commanded and (form.acts or (form.may_act and verb in said)):
         return "it acts, and you only ask a question"
-    if verb in CHANGES - said and (verb in DESTROYS or passage.opens(ENQUIRY)):
+    if verb in CHANGES - said and (verb in DESTROYS or (form.acts and passage.opens(ENQUIRY))):
         return "it changes something, and you do not ask for that"
     return f"it does not {passage.word(0)} anything" if first in DESTROYS and first not in known else ""

@@ -9,14 +9,14 @@ from math import fsum
 from toolcourse.practice.conversation import Tool
 from toolcourse.practice.reading.caution import objection
 from toolcourse.practice.reading.converting import shape
-from toolcourse.practice.reading.english import IDIOMS, PARTICLES
+from toolcourse.practice.reading.english import ENQUIRY, IDIOMS, PARTICLES
 from toolcourse.practice.reading.filling import Filler, Row
 from toolcourse.practice.reading.slots import Form
 from toolcourse.practice.reading.vocabulary import NAME, vocabulary
 from toolcourse.practice.reading.wanting import signs_of_wanting
 from toolcourse.practice.reading.weighing import Signs, weigh
 from toolcourse.practice.reading.weights import WANTED
-from toolcourse.practice.reading.words import PLAIN, Passage, Token, stem
+from toolcourse.practice.reading.words import PLAIN, WEAK, Passage, Token, stem
 
 ENOUGH = 1.0  # the least evidence that can choose a tool
 SHORTLIST = 4  # how many tools get their arguments tried
@@ -39,6 +39,11 @@ class Step:
         return weigh(self.signs, WANTED)
 
     @property
+    def only_asks(self) -> bool:
+        """Whether it would ask for a value, without inviting an action that nobody wanted."""
+        return not self.complete and not (self.form.may_act and self.passage.opens(f"{ENQUIRY}|do "))
+
+    @property
     def complete(self) -> bool:
         return not self.form.missing(self.rows[0])
 
@@ -59,6 +64,7 @@ class Toolbox:
         for form in self.forms.values():
             form.slots = [replace(s, id_examples=s.id_examples or shown.get(s.name, ())) for s in form.slots]
         self.worth = {form: vocabulary(form) for form in self.forms.values()}
+        self.verbs = {verb for form in self.worth for verb in form.verbs} - WEAK
         self.sharing = Counter(word for worth in self.worth.values() for word in worth if worth[word] > 0)
 
     def matches(self, form: Form, passage: Passage) -> dict[str, float]:
@@ -83,6 +89,8 @@ class Toolbox:
         matched, rows = self.matches(form, passage), Filler(form, passage).rows()
         known = self.worth.get(form, {})
         signs = signs_of_wanting(form, passage, rows, fsum(matched.values()), known)
+        verbs = {token.stem for token in passage.openers} & self.verbs
+        signs["opens with another tool's verb"] = bool(verbs) and verbs.isdisjoint(form.known)
         return Step(form, passage, matched, rows, signs, objection(form, passage, known))
 
     def shortlist(self, passage: Passage) -> list[Step]:
@@ -92,7 +100,7 @@ class Toolbox:
 
     def best(self, passage: Passage, least: float = 0) -> Step | None:
         steps = [step for step in self.shortlist(passage) if not step.objection]
-        steps = [step for step in steps if step.score > least - ASKING_IS_CHEAP * (not step.complete)]
+        steps = [step for step in steps if step.score > least - ASKING_IS_CHEAP * step.only_asks]
         return max(steps, key=lambda step: step.score, default=None)
 
     def respelt(self, passage: Passage) -> Passage:
@@ -104,8 +112,7 @@ class Toolbox:
             if named or len(word) < 3 or word in self.sharing or word in PLAIN:
                 return word
             near = [other for other in telling if other[0] == word[0]]
-            found = [other for other in near if len(other) > 4 and word.startswith(other)]
-            found += [other for other in near if len(word) > 5 and other.startswith(word)]
+            found = [o for o in near if min(len(word), len(o)) > 4 and word[: len(o)] == o[: len(word)]]
             if passage.careless:
                 found += get_close_matches(word, near, 1, 0.83) if len(word) > 3 else []
                 found += [other for other in near if len(other) > 5 and other.startswith(word)]

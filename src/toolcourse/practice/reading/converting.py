@@ -45,6 +45,8 @@ def convert(value: Value, slot: Slot) -> Any:
 
 
 def _as_literal(text: str, slot: Slot) -> Any:
+    if text[0] == "(" or (text[0] == "{" and ":" not in text):  # a point or a set
+        text = f"[{text[1:-1]}]"
     if not (slot.many if text[0] == "[" else slot.type == "object" and not slot.many):
         return None
     try:

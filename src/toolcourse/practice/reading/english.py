@@ -9,7 +9,7 @@ ARTICLES = listed("a an the my our")
 PREPOSITIONS = listed("about after at before between by for from in into near of on to under with")
 PARTICLES = listed("in out on up")  # of a verb: "clock in"
 POINTERS = listed("it its that this those these them they their there he his she her him same")
-SUBJECTS = listed("i you we he she they who that will can could should would please")
+SUBJECTS = listed("i you we he she they who that will can could should would please don't")
 FILLERS = (ARTICLES | PREPOSITIONS | POINTERS | SUBJECTS) | listed(
     """and or but also then as if so than too very just only not no yes all any some each every
     both other another me mine us your am is are was were be been being do does did has have
@@ -47,7 +47,7 @@ ACTING = """add apply book build buy cancel change clear close create delete gen
     play post put record remove reserve reset run save send set start stop submit turn update write"""
 # Verbs of tools that change nothing.
 READING = """analyze analyse classify compare convert count define describe detect estimate evaluate explain
-    forecast identify list locate measure predict query read recommend return search solve suggest summarize
+    forecast identify list locate measure predict query read recommend search solve suggest summarize
     test track translate view"""
 # Words that any question may hold. They are seldom values, and seldom show that another tool is wanted.
 COMMON = """add allow ask assume become begin bring buy call choose come compare consider contain create decide
@@ -121,7 +121,7 @@ MEASURES: list[dict[str, float]] = [
 
 # How a passage may open.
 ENQUIRY = r"(has|have|is|are|was|did|does|where|when|what|which|who|how|look|check|show|find)\b"
-WHETHER = r"(has|have (i|we|you|they)|is|are|am|was|were|did|do (i|we)|should)\b(?! it (possible|ok))"
+WHETHER = r"(when )?(has|have (i|we|you|they)|is|are|am|was|were|did|do (i|we)|should)\b(?! it (possible|ok))"
 WHY = r"(why|what (makes|causes))\b"
 REMARK = r"(i|my|you|the|that|this|it|thanks?)\b(?! (want|need|would|like to)|'d)[^.?!]*[.!]*$"
 SMALL_TALK = "|".join(
@@ -134,4 +134,10 @@ SMALL_TALK = "|".join(
         REMARK,
     ]
 )
-SCENE = r"(an?|my|there (is|are)|(i|we) (have|had|am|was|bought))\b.*\.$|if\b"  # asks for no tool of its own
+# A clause that asks for no tool of its own.
+SCENE = "|".join(
+    [
+        r"(an?|my|there (is|are)|(i|we) (have|had|am|was|bought))\b.*\.$",
+        r"(if|don't|do not|(his|her|their|its|my) (\w+ ){1,2}is)\b",
+    ]
+)

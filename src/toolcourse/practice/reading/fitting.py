@@ -33,7 +33,11 @@ TAKES = {
     "proper": ("quote name", "code address tail phrase"),
     "other": ("quote", "name pair code address tail phrase number date time formula"),
 }
-UNITS = {"%": "percent rate", "money": "amount price cost total value payment budget dollar", "year": "year"}
+UNITS = {
+    "%": "percent rate",
+    "money": "amount price cost total value payment budget dollar",
+    "a year": "year",
+}
 
 
 @dataclass(frozen=True)
@@ -61,6 +65,12 @@ class Judge:
     def __init__(self, form: Form, passage: Passage, origin: str = "the question") -> None:
         self.form, self.passage, self.origin = form, passage, origin
         self.classes = [word_class(passage, index, form.known) for index in range(len(passage.tokens))]
+        self.shown = {
+            str(text).lower(): slot for slot in form.slots for text in slot.options or slot.examples
+        }
+        for index, token in enumerate(passage.tokens):
+            if token.stem and token.text in self.shown and self.shown[token.text].options:
+                self.classes[index] = "an option"
         if form.may_act and self.classes[:1] == ["an opening capital"] and not form.verbs & passage.meant:
             self.classes[0] = "a word of the tool's"  # it stands for the verb, as in "Reopen case 7"
         self.values = find_values(passage, form, self.classes)
@@ -69,9 +79,6 @@ class Judge:
         self.asking = asking or set(self.clause)
         self.edges = {value: self._edges(value) for value in self.values}
         self.neighbours = cache(lambda value, step: list(self._neighbours(value, step)))
-        self.shown = {
-            str(text).lower(): slot for slot in form.slots for text in slot.options or slot.examples
-        }
         self.in_digits = sum(t.kind == "number" and t.text[-1].isdigit() for t in passage.tokens)
 
     def offers(self, slot: Slot) -> list[Pick]:
@@ -104,7 +111,7 @@ class Judge:
         shown = shape(str(content)) in map(shape, slot.id_examples) or slot.allows(str(content))
         if value.kind == "literal" or (shown and value.kind in ("code", "quote", "number")):
             return {"the kind that the slot wants": 1, "shaped as the schema shows": 1}
-        if value.kind not in wanted + bearable or (value.kind == "pair" and not slot.takes_region):
+        if value.kind not in wanted + bearable or self._ruled_out(slot, value):
             return {}
         signs: Signs = {
             f"any {value.kind}": 1,
@@ -114,14 +121,26 @@ class Judge:
         }
         if sort == "number":
             return signs | self._number(slot, value, content)
-        owner = self.shown.get(value.text.lower(), slot)
-        if owner.options and value.kind != "quote":
-            return {}
+        return signs | self.edges[value] | self._text(slot, value)
+
+    def _ruled_out(self, slot: Slot, value: Value) -> bool:
+        """Whether the value cannot be meant for the slot, whatever stands around it."""
+        first, after = self.passage.tokens[value.first], self.passage.word(value.last + 1)
+        if value.kind == "number":  # the "two" of "Add two numbers"
+            return first.text.isalpha() and f" {first.text} {after}" in self.form.tool.description
+        if value.kind == "code":
+            examples = (example for other in self.form.slots for example in other.id_examples)
+            return bool(slot.id_examples) and shape(value.text) in map(shape, examples)
+        if value.kind not in ("name", "pair", "phrase", "stretch"):
+            return False
+        unlike_id = bool(slot.id_examples) and not re.search(r"\d|^[A-Z]+$", value.text)
         return (
-            signs
-            | self.edges[value]
-            | self._text(slot, value)
-            | {"an example of another slot": owner is not slot}
+            (value.kind == "pair" and not slot.takes_region)
+            or (slot.sort == "code" and unlike_id)
+            or (slot.sort == "address" and "email address" in slot.description)
+            or bool(self.shown.get(value.text.lower(), slot).options)
+            or (slot.sort == "query" and after.isdigit() and not self.form.numeric)  # it is cut short
+            or "its" in (value.lead, first.word)
         )
 
     def _text(self, slot: Slot, value: Value) -> Signs:
@@ -136,6 +155,7 @@ class Judge:
             f"text after '{value.lead}', in {slot.sort} slot": introduced,
             f"lower case among capitals, in {slot.sort} slot": lower_case and mixed,
             f"lower case with no preposition before it, in {slot.sort} slot": bare,
+            "an example of another slot": self.shown.get(value.text.lower(), slot) is not slot,
             "words of another slot's description": elsewhere,
             "a date or time, which the description speaks of": expected,
         }
@@ -163,13 +183,12 @@ class Judge:
         measured = any(_abbreviates(value.unit, word) for word in slot.units)
         counts = value.unit.endswith("s") and slot.means("limit count top quantity number num")
         in_words = self.passage.tokens[value.first].text.isalpha()
-        numeric = [other.required for other in self.form.slots if other.type in ("integer", "number")]
-        spare = self.in_digits >= (sum(numeric) or len(numeric))
+        needed = sum(other.required for other in self.form.numeric) or len(self.form.numeric)
         return {
             "the unit that the slot wants": marked or measured or number != as_number(value.text),
-            "a year, for a slot that wants none": value.unit == "year" and not marked,
+            "a year, for a slot that wants none": value.unit == "a year" and not marked,
             "counts things, as the slot does": counts,
-            "in words, with enough others in digits": in_words and spare,
+            "in words, with enough others in digits": in_words and self.in_digits >= needed,
             "out of range": not slot.schema.get("minimum", number)
             <= number
             <= slot.schema.get("maximum", number),
@@ -214,10 +233,12 @@ class Judge:
         general = {*stems(f"{self.form.tool.name} include true false default"), *WEAK}
         own = slot.words - general or slot.words
         described = slot.about - general - set(stems(self.form.tool.description))
+        opposites = re.findall(rf"\b{re.escape(slot.name)} or (\w+)", self.form.tool.description)
         for index, token in enumerate(self.passage.tokens):
+            opposite = token.word in opposites  # "present or absent"
             signs: Signs = {
-                "a switch is named": (named := akin(token.stem, own)),
-                "a switch is named in full": named and own <= self.passage.meant,
+                "a switch is named": (named := opposite or akin(token.stem, own)),
+                "a switch is named in full": opposite or (named and own <= self.passage.meant),
                 "a word of a switch's description": token.stem in described,
                 "on or off, for a required switch": slot.required
                 and token.word in ("on", "off", "true", "false"),
@@ -227,7 +248,8 @@ class Judge:
                 around |= {self.passage.word(index + offset) for offset in (1, 2)} & {"off", "false"}
                 source = f"from {self.origin}, which mentions '{token.text}'"
                 mention = Value("switch", index, index, token.text)
-                yield Pick(around.isdisjoint(DENIALS), source, mention, signs, weigh(signs, FIT), named)
+                state = around.isdisjoint(DENIALS) and not opposite
+                yield Pick(state, source, mention, signs, weigh(signs, FIT), named)
 
 
 def _abbreviates(one: str, other: str) -> bool:

@@ -10,7 +10,7 @@ from toolcourse.practice.reading.english import BREAKS, POINTERS, SCENE
 from toolcourse.practice.reading.slots import Form
 from toolcourse.practice.reading.weighing import Signs, weigh
 from toolcourse.practice.reading.weights import ANOTHER
-from toolcourse.practice.reading.words import Passage
+from toolcourse.practice.reading.words import WEAK, Passage
 
 LENIENCE = -4.0  # a clause may lean on the rest of the question, so it can score this low
 
@@ -22,7 +22,9 @@ def plan(toolbox: Toolbox, question: Passage) -> list[Step]:
         last = starts[-1][1] if starts else None
         if not last:
             starts.append((0, step))
-        elif step.form is not last.form and weigh(parting(toolbox, question, last, step), ANOTHER) > 0:
+        elif step.form is not last.form and (
+            _commands(last, step) or weigh(parting(toolbox, question, last, step), ANOTHER) > 0
+        ):
             starts.append((start, step))
         elif step.score > last.score:
             starts[-1] = starts[-1][0], step
@@ -57,10 +59,15 @@ def parting(toolbox: Toolbox, question: Passage, last: Step, step: Step) -> Sign
         "the second has words that the other tool lacks": min(_lead_over(toolbox, step, last.form), 4) / 2,
         "the first has its values": last.complete,
         "the first does better with both clauses": max(min(both.score - last.score, 4), -4) / 2,
-        "the first needs the second's values": both.complete and not last.complete,
         "the second has its values": step.complete,
         "the second holds 'it' or 'that'": any(token.word in POINTERS for token in step.passage.tokens),
     }
+
+
+def _commands(last: Step, step: Step) -> bool:
+    """In "read it and write it down" each clause opens with its own tool's verb, whatever values it lacks."""
+    verbs = [{token.stem for token in each.passage.openers} & each.form.verbs for each in (last, step)]
+    return all(verbs) and bool(verbs[1] - last.form.known - WEAK) and step.score > 0
 
 
 def _lead_over(toolbox: Toolbox, step: Step, rival: Form) -> float:

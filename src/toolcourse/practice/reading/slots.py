@@ -14,6 +14,7 @@ from toolcourse.practice.reading.words import WEAK, Token, akin, stems, synonyms
 
 MAX_DEPTH = 6
 MAX_SLOTS = 200
+LOOKS = WEAK.union(stems(READING)) - set(stems(f"{ACTING} use"))
 EXAMPLE_ID = re.compile(r"\b[A-Za-z]{1,12}(?:-[A-Z]{1,12}){0,3}[-_]?\d{2,}\b")
 
 # What a slot's name or format says about the sort of text that it takes. The first match counts.
@@ -155,9 +156,12 @@ class Form:
         self.known = frozenset(other for word in own for other in synonyms(word))
         named, described = stems(tool.name)[:1], stems(tool.description)[:1]
         self.verbs = {*named, *described}
-        self.acts = not self.verbs.isdisjoint(stems(ACTING))
-        # "Lock a door" for `lock_door`: a name and a description that open alike open with a verb.
-        self.may_act = self.acts or (named == described and not self.verbs & WEAK.union(stems(READING)))
+        # A name opens with a verb if the description says "Lock a door" or "… wants to lock a door".
+        is_verb = named == described or f" to {tool.name.split('_')[0]} " in tool.description
+        reads = not is_verb and bool(LOOKS.intersection(described))  # `book_search` books nothing
+        self.acts = not reads and not self.verbs.isdisjoint(stems(ACTING))
+        self.may_act = self.acts or (is_verb and LOOKS.isdisjoint(named))
+        self.numeric = [slot for slot in self.slots if slot.type in ("integer", "number")]
         self.slot_words = {word for slot in self.slots for word in slot.words}
         self.sharing = Counter(word for slot in self.slots for word in slot.words | slot.about)
 

@@ -51,6 +51,15 @@ def propose(step: Step, why: list[str]) -> list[Proposal]:
     return proposals
 
 
+def _replaces(pick: Pick, slot: Slot, kept: Row) -> bool:
+    """After a call with "Alice" and "maths", "Bob" can only replace the one and "physics" the other."""
+    if pick.value.kind not in ("name", "phrase"):
+        return pick.value.kind != "whole"
+    texts = {s: old.content for s, old in kept.items() if isinstance(old.content, str) and not s.options}
+    alike = [s for s, text in texts.items() if text[:1].isupper() == pick.value.text[:1].isupper()]
+    return slot in alike or slot not in texts or not alike
+
+
 class Turn:
     def __init__(self, messages: tuple[Message, ...], toolbox: Toolbox, depth: int = 0) -> None:
         start = max((index for index, m in enumerate(messages) if m.role == "user"), default=-1)
@@ -87,7 +96,9 @@ class Turn:
         asked = ASKED.search(self.earlier[-1].text) if self.earlier and self.depth < 5 else None
         if not asked or WITHDRAWN.match(self.question.text):
             return None
-        if any(step.complete and step.form.tool.name != asked[1] for step in planned):
+        tokens = self.question.tokens
+        worded = any(token.stem for token in tokens)  # a bare ID or address asks for no other tool
+        if worded and any(step.complete and step.form.tool.name != asked[1] for step in planned):
             return None
         before = Turn(self.earlier[:-1], self.toolbox, self.depth + 1).steps
         step = next((step for step in before if step.form.tool.name == asked[1] and not step.complete), None)
@@ -97,10 +108,13 @@ class Turn:
         form = copy(step.form)
         form.slots = missing
         given = Filler(form, self.question, "your reply").rows()[0]
-        # A reply of plain words, and nothing else, is the value itself.
-        tokens, spoken_for = self.question.tokens, {"", *step.form.known}
-        plain = len(missing) == 1 and all(t.stem not in spoken_for or t.word in ".!" for t in tokens)
-        if (plain or not (given or planned)) and (bare := self._bare_value(missing[0])):
+        # A reply of plain words, or any reply to a call for free text, is the value itself.
+        plain = all(t.stem not in {"", *step.form.known} or t.word in ".!" for t in tokens)
+        free = missing[0].sort == "prose" and not any(
+            t.kind == "quote" or missing[0].is_called(t) for t in tokens
+        )
+        whole = len(missing) == 1 and (plain or free)
+        if (whole or not (given or planned)) and (bare := self._bare_value(missing[0])):
             given = {missing[0]: bare}
         return replace(step, rows=[row | given for row in step.rows]) if given else None
 
@@ -119,7 +133,11 @@ class Turn:
         if not (last and last.name in self.toolbox.forms and FOLLOW_UP.match(self.question.text)):
             return None
         step = self.toolbox.step(self.toolbox.forms[last.name], self.question)
-        rows = [{s: p for s, p in row.items() if p.value.kind != "whole"} for row in step.rows]
+        history = [Message("assistant", calls=(last,))]
+        kept = {slot: pick for slot in step.form.slots if (pick := recall(step.form, slot, history))}
+        filler = Filler(step.form, self.question)
+        filler.offers = {s: [p for p in picks if _replaces(p, s, kept)] for s, picks in filler.offers.items()}
+        rows = filler.rows()
         values = [pick.value for row in rows for pick in row.values()]
         used = {index for value in values for index in [*value.span, value.last + value.unit.isalpha()]}
         rest = [token for index, token in enumerate(self.question.tokens) if index not in used]
@@ -135,19 +153,20 @@ class Turn:
             return None
         if any(token.kind == "operator" for token in rest):
             return None  # "and times 3" works on the last result, not on the last arguments
-        history = [Message("assistant", calls=(last,))]
-        kept = {slot: pick for slot in step.form.slots if (pick := recall(step.form, slot, history))}
         return replace(step, rows=[kept | row for row in rows])
 
     def _groundwork(self, step: Step) -> list[Step]:
         """A tool that can be called now, and whose description promises what the step lacks."""
         lacking = step.form.missing(step.rows[0])[0].words
+        taken = {pick.value.text for pick in step.rows[0].values()}
         for form in self.toolbox.forms.values():
             promised = set(stems(f"{form.tool.name} {form.tool.description}"))
             if lacking and lacking <= promised and not any(slot.words == lacking for slot in form.slots):
                 first = self.toolbox.step(form, self.question)
                 harmless = not (first.objection or form.acts)
-                if harmless and first.complete and any(pick.clear for pick in first.rows[0].values()):
+                spare = [pick for pick in first.rows[0].values() if pick.value.text not in taken]
+                sure = any(pick.clear or pick.value.kind == "name" for pick in spare)
+                if harmless and first.complete and sure:
                     return [first]
         return []
 

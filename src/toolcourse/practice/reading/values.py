@@ -23,7 +23,7 @@ class Value:
     last: int
     text: str
     lead: str = ""  # the word before it, articles aside
-    unit: str = ""  # of a number: "%", "money", "year", or the word after it
+    unit: str = ""  # of a number: "%", "money", "a year", or the word after it
 
     @property
     def span(self) -> range:
@@ -48,7 +48,7 @@ def _value(passage: Passage, kind: str, first: int, last: int) -> Value:
         marks = {
             "%": unit == "percent",
             "money": re.match("-?[$€£]", text),
-            "year": re.fullmatch(r"(1[5-9]|20)\d\d", text),
+            "a year": re.fullmatch(r"(1[5-9]|20)\d\d", text),
         }
         unit = next((mark for mark in marks if marks[mark]), unit)
     if kind == "date" and re.fullmatch(r"\D*\d\d?\D*", text):  # "from 5 June to 9 June 2031"
@@ -63,6 +63,8 @@ def _value(passage: Passage, kind: str, first: int, last: int) -> Value:
 def find_values(passage: Passage, form: Form, classes: list[str]) -> list[Value]:
     tokens = passage.tokens
     spans = [(t.kind, i, i) for i, t in enumerate(tokens) if t.kind not in ("word", "mark", "operator")]
+    outline = "".join("9" if token.kind == "number" else token.text[0].replace("9", "x") for token in tokens)
+    spans += [("literal", point.start(), point.end() - 1) for point in re.finditer(r"\(9(,9)+\)", outline)]
     if all(slot.options or slot.type not in ("string", "any") for slot in form.slots):
         return [_value(passage, *span) for span in spans]
     ends = {token.end: index for index, token in enumerate(tokens)}
@@ -113,16 +115,17 @@ def _texts(passage: Passage, form: Form) -> Iterator[Value]:
 
     if asked is None:
         return
-    for is_divider, group in groupby(
-        range(asked if max(free, default=0) > asked else 0, len(tokens)), key=divides
-    ):
+    start = asked if max(free, default=0) > asked else 0
+    for group in (list(g) for divider, g in groupby(range(start, len(tokens)), key=divides) if not divider):
         run = [i for i in group if tokens[i].kind == "word" and tokens[i].word not in PADDING]
         run = [
             i for i in run if i in free or (i > asked and (not tokens[i].stem or passage.word(i - 1) == "to"))
         ]
-        if not is_divider and any(index in free and tokens[index].stem not in WEAK for index in run):
+        if any(index in free and tokens[index].stem not in WEAK for index in run):
+            # A number that no slot wants belongs to the text: "search for Apollo 11".
+            end = max([run[-1], *(i for i in group if tokens[i].kind == "number" and not form.numeric)])
             starts = [run[0], *(i for i in run[1:] if passage.word(i - 1) in ("for", "about", "on"))]
-            yield from (_value(passage, "stretch", start, run[-1]) for start in starts)
+            yield from (_value(passage, "stretch", first, end) for first in starts)
 
 
 def find_formulas(passage: Passage) -> Iterator[Value]:
@@ -163,7 +166,7 @@ def find_options(passage: Passage, options: list[Any]) -> Iterator[Value]:
         for at, index in enumerate(places):
             run = places[at : at + len(wanted)]
             token = passage.tokens[index]
-            exact = token.kind != "word" and said[index] == option.lower()
+            exact = token.kind != "word" and said[index] in (option.lower(), " ".join(wanted))
             in_date = token.kind == "date" and len(option) > 2 and f" {option.lower()}" in f" {token.word}"
             meant = token.stem or run[1:] or token.text == option  # the word "a" is not the option "A"
             if exact or in_date:

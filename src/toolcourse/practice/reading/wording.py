@@ -38,6 +38,8 @@ def no_match(toolbox: Toolbox, question: Passage) -> Reply:
         name = f"`{nearest.form.tool.name}`"
         if nearest.objection:
             lack = f"{name} comes nearest, but {nearest.objection}"
+        elif not unknown:
+            lack = f"{name} comes nearest, but it matches only {_matched(nearest)}"
         else:
             reasons.append(f"Passed over {name}: it matches {_matched(nearest)}, which is too little here.")
     return Reply(f"{WHO}, and {lack}. So I called no tool.", reasons=[f"No call: {lack}.", *reasons])
@@ -49,6 +51,11 @@ def need(step: Step, missing: list[Slot]) -> str:
 
 def lacking(step: Step, missing: list[Slot]) -> Reply:
     reasons = [chosen(step), *(f"No call: found no value for `{slot.name}`." for slot in missing)]
+    reasons += [
+        f"`{s.name}` can be {series(map(as_json, s.options), 'or')}."
+        for s in missing
+        if 0 < len(s.options) <= 12
+    ]
     return Reply(f"{need(step, missing)} {WHO}, and I found no value that fits.", reasons=reasons)
 
 
