@@ -263,3 +263,8 @@ def test_one_example_does_not_keep_an_id_from_another_slot():
     assert written(ask("Move stock from BIN-11 to BIN-12", [move]).calls) == [
         "move_stock('BIN-11', 'BIN-12')"
     ]
+
+
+def test_a_reason_does_not_misquote_the_question():
+    reply = ask("Set a timer for half an hour", [spec("set_timer", "Set a timer.", minutes="integer")])
+    assert reply.reasons[1] == "`minutes` = 30: from the question (read as 0.5 hour)."

@@ -10,7 +10,7 @@ from typing import Any
 from toolcourse.practice.reading.amounts import find_amounts
 from toolcourse.practice.reading.converting import as_number, convert, shape
 from toolcourse.practice.reading.english import BREAKS, DENIALS, FILLERS, PREPOSITIONS, ROLES
-from toolcourse.practice.reading.runs import word_class
+from toolcourse.practice.reading.runs import word_classes
 from toolcourse.practice.reading.slots import Form, Slot
 from toolcourse.practice.reading.values import Value, find_options, find_values
 from toolcourse.practice.reading.weighing import Signs, weigh
@@ -64,15 +64,10 @@ class Pick:
 class Judge:
     def __init__(self, form: Form, passage: Passage, origin: str = "the question") -> None:
         self.form, self.passage, self.origin = form, passage, origin
-        self.classes = [word_class(passage, index, form.known) for index in range(len(passage.tokens))]
+        self.classes = word_classes(passage, form)
         self.shown = {
             str(text).lower(): slot for slot in form.slots for text in slot.options or slot.examples
         }
-        for index, token in enumerate(passage.tokens):
-            if token.stem and token.text in self.shown and self.shown[token.text].options:
-                self.classes[index] = "an option"
-        if form.may_act and self.classes[:1] == ["an opening capital"] and not form.verbs & passage.meant:
-            self.classes[0] = "a word of the tool's"  # it stands for the verb, as in "Reopen case 7"
         self.values = find_values(passage, form, self.classes)
         self.clause = list(accumulate(token.word in ",;:.?!" for token in passage.tokens))
         asking = {self.clause[i] for i, token in enumerate(passage.tokens) if token.stem in form.known}
@@ -95,7 +90,9 @@ class Judge:
             signs |= {sign: degree for sign, degree, _ in cues}
             word = max(cues, key=lambda cue: FIT.get(cue[0], 0) * cue[1])[2] if cues else ""
             source = f"from {self.origin}" + (f", beside '{word}'" if word else "")
-            if type(content) in (int, float) and content != as_number(value.text):
+            if value.kind == "span":
+                source += f" (read as {value.text} {value.unit})"
+            elif type(content) in (int, float) and content != as_number(value.text):
                 source += f" (written there as '{value.text}{' ' * value.unit.isalpha()}{value.unit}')"
             elif value.kind in ("code", "date", "number") and type(content) is str and content != value.text:
                 source += f" (written there as '{value.text}')"

@@ -4,13 +4,25 @@ import re
 from collections.abc import Container, Iterator
 
 from toolcourse.practice.reading.english import INSIDE_NAMES, LABELS, PREPOSITIONS, SMALL_WORDS
+from toolcourse.practice.reading.slots import Form
 from toolcourse.practice.reading.words import PLAIN, WEAK, Passage
 
 ADVERB = re.compile(r"(?<![fpiu])(?<![eo]l)ly$")  # not "supply" or "jelly"
 LONGEST_NAME, LONGEST_PHRASE = 7, 4  # tokens
 
 
-def word_class(passage: Passage, index: int, known: Container[str]) -> str:
+def word_classes(passage: Passage, form: Form) -> list[str]:
+    options = {str(option).lower() for slot in form.slots for option in slot.options}
+    classes = [
+        "an option" if token.stem and token.text in options else _word_class(passage, index, form.known)
+        for index, token in enumerate(passage.tokens)
+    ]
+    if form.may_act and classes[:1] == ["an opening capital"] and not form.verbs & passage.meant:
+        classes[0] = "a word of the tool's"  # it stands for the verb, as in "Reopen case 7"
+    return classes
+
+
+def _word_class(passage: Passage, index: int, known: Container[str]) -> str:
     """What a token is, as far as its spelling and the tool's `known` stems can tell."""
     token = passage.tokens[index]
     if token.kind in ("mark", "operator"):
