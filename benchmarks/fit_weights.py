@@ -40,9 +40,8 @@ ROUNDS, FOLDS = 5, 4
 def variations(case: Case) -> Iterator[Case]:
     """People also type without capitals, name tools badly, and leave out a value that they should give."""
     if case["set"] == "own" and case["kind"] != "typed" and not case["id"].startswith("documented"):
-        retyped = (
-            str.capitalize if len(case["question"]) % 3 == 0 else str.lower
-        )  # phones add the first capital
+        # Phones add the first capital.
+        retyped = str.capitalize if len(case["question"]) % 3 == 0 else str.lower
         yield case | {"question": retyped(case["question"])}
         names = {tool["function"]["name"]: f"step_{index}" for index, tool in enumerate(case["tools"])}
         tools = [{"function": t["function"] | {"name": names[t["function"]["name"]]}} for t in case["tools"]]

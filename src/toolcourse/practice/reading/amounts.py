@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import datetime
 
 from dateutil import parser
 from text_to_num import alpha2digit  # type: ignore[import-untyped]
 
-from toolcourse.practice.reading.converting import unit_ratio
+from toolcourse.practice.reading.converting import UNDATED, unit_ratio
 from toolcourse.practice.reading.slots import Slot
 from toolcourse.practice.reading.values import Value
 from toolcourse.practice.reading.words import Passage, Token
@@ -36,7 +35,7 @@ def _parts(token: Token, slot: Slot) -> Iterator[tuple[str, str]]:
     part = slot.name.split("_")[-1]
     if part in PARTS.get(token.kind, ()) and re.search(r"\d{4}" if part == "year" else r"\d", token.word):
         with suppress(ValueError, OverflowError):
-            yield part, str(getattr(parser.parse(token.text, default=datetime(4, 1, 1)), part))
+            yield part, str(getattr(parser.parse(token.text, default=UNDATED), part))
     if glued := re.fullmatch(r"(?P<before>\d{0,4})[a-z](?P<after>\d{1,4})", token.word):
         counts = slot.means("count num quantity") and "x" not in token.word  # "d20" counts nothing
         yield from ((side, glued[side]) for side in ("before", "after")[: 2 - counts] if glued[side])

@@ -24,7 +24,8 @@ def objection(form: Form, passage: Passage, known: Container[str]) -> str:
         if opposed and (form.may_act or f"{verb} {theirs} " in passage.said):
             return "you ask for its opposite"
     # "Is Monday free? Book it" and "Is 3 plus 4 seven?" do ask for the tool.
-    commanded = verb in {t.stem for t in passage.tokens if t.kind == "operator" or t in passage.openers}
+    operators = [token for token in passage.tokens if token.kind == "operator"]
+    commanded = any(token.stem == verb for token in [*passage.openers, *operators])
     if passage.opens(WHETHER) and not commanded and (form.acts or (form.may_act and verb in said)):
         return "it acts, and you only ask a question"
     if verb in CHANGES - said and (verb in DESTROYS or (form.acts and passage.opens(ENQUIRY))):

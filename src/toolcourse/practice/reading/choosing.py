@@ -16,7 +16,7 @@ from toolcourse.practice.reading.vocabulary import NAME, vocabulary
 from toolcourse.practice.reading.wanting import signs_of_wanting
 from toolcourse.practice.reading.weighing import Signs, weigh
 from toolcourse.practice.reading.weights import WANTED
-from toolcourse.practice.reading.words import PLAIN, WEAK, Passage, Token, stem
+from toolcourse.practice.reading.words import PLAIN, WEAK, Passage, Token, one_starts_other, stem
 
 ENOUGH = 1.0  # the least evidence that can choose a tool
 SHORTLIST = 4  # how many tools get their arguments tried
@@ -66,6 +66,7 @@ class Toolbox:
         self.worth = {form: vocabulary(form) for form in self.forms.values()}
         self.verbs = {verb for form in self.worth for verb in form.verbs} - WEAK
         self.sharing = Counter(word for worth in self.worth.values() for word in worth if worth[word] > 0)
+        self._steps: dict[tuple[Form, str, tuple[Token, ...]], Step] = {}
 
     def matches(self, form: Form, passage: Passage) -> dict[str, float]:
         """The words of the passage that speak for the tool or against it, and what each is worth."""
@@ -86,6 +87,13 @@ class Toolbox:
         return float(worth / max(self.sharing[word], 1) ** 0.2)
 
     def step(self, form: Form, passage: Passage) -> Step:
+        """Remembered, as one passage is weighed as a clause, as the whole question, and to explain a refusal."""
+        key = form, passage.text, tuple(passage.tokens)
+        if key not in self._steps:
+            self._steps[key] = self._weighed(form, passage)
+        return self._steps[key]
+
+    def _weighed(self, form: Form, passage: Passage) -> Step:
         matched, rows = self.matches(form, passage), Filler(form, passage).rows()
         known = self.worth.get(form, {})
         signs = signs_of_wanting(form, passage, rows, fsum(matched.values()), known)
@@ -112,7 +120,7 @@ class Toolbox:
             if named or len(word) < 3 or word in self.sharing or word in PLAIN:
                 return word
             near = [other for other in telling if other[0] == word[0]]
-            found = [o for o in near if min(len(word), len(o)) > 4 and word[: len(o)] == o[: len(word)]]
+            found = [other for other in near if one_starts_other(word, other, shortest=5)]
             if passage.careless:
                 found += get_close_matches(word, near, 1, 0.83) if len(word) > 3 else []
                 found += [other for other in near if len(other) > 5 and other.startswith(word)]

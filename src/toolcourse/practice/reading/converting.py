@@ -17,6 +17,7 @@ from toolcourse.practice.reading.values import Value
 SIZES = [{name: size for names, size in each.items() for name in names.split()} for each in MEASURES]
 ENDING = re.compile(r"(?<=t)(er|re)s?$|(?<=..)s$")  # so "metres" and "meter" are both "met"
 NUMERIC = ("number", "quote", "part", "span", "ordinal")  # kinds of value
+UNDATED = datetime(4, 1, 1)  # for the parts that a text leaves out; a leap year, so 29 February parses
 RELATIVE_DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1}
 
 
@@ -104,12 +105,12 @@ def as_date(text: str, wanted: str) -> str:
                 else today + timedelta(days)
             )
         else:
-            moment = parser.parse(text, default=datetime(4, 1, 1))
+            moment = parser.parse(text, default=UNDATED)
     except (ValueError, OverflowError):
         return text
     if wanted == "HH:MM":
         return f"{moment:%H:%M}"
-    if moment.year == 4:
+    if moment.year == UNDATED.year:
         return as_date(f"{text} {date.today().year}", wanted) if wanted.startswith("date") else text
     if wanted.startswith("date-time") or "T" in text[10:11]:
         return moment.isoformat()

@@ -15,7 +15,7 @@ FILLERS = (ARTICLES | PREPOSITIONS | POINTERS | SUBJECTS) | listed(
     both other another me mine us your am is are was were be been being do does did has have
     had shall may might must what whats which whom whose when where why how
     much many pls hi hey ok okay now right up out like want need let here again
-    don't can't isn't doesn't won't still really over per via within using given called named titled saying says
+    can't isn't doesn't won't still really over per via within using given called named titled saying says
     least past around based following through during across while because since until well whether against
     along among without anything something someone anyone everything else ever already instead respectively
     together however lastly finally currently such never maybe quite yet soon somebody anybody nothing

@@ -6,7 +6,7 @@ from itertools import pairwise
 from math import fsum
 
 from toolcourse.practice.reading.choosing import Step, Toolbox
-from toolcourse.practice.reading.english import BREAKS, POINTERS, SCENE
+from toolcourse.practice.reading.english import BREAKS, SCENE
 from toolcourse.practice.reading.slots import Form
 from toolcourse.practice.reading.weighing import Signs, weigh
 from toolcourse.practice.reading.weights import ANOTHER
@@ -60,7 +60,6 @@ def parting(toolbox: Toolbox, question: Passage, last: Step, step: Step) -> Sign
         "the first has its values": last.complete,
         "the first does better with both clauses": max(min(both.score - last.score, 4), -4) / 2,
         "the second has its values": step.complete,
-        "the second holds 'it' or 'that'": any(token.word in POINTERS for token in step.passage.tokens),
     }
 
 

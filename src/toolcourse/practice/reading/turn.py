@@ -141,12 +141,7 @@ class Turn:
         values = [pick.value for row in rows for pick in row.values()]
         used = {index for value in values for index in [*value.span, value.last + value.unit.isalpha()]}
         rest = [token for index, token in enumerate(self.question.tokens) if index not in used]
-        unexplained = {token.stem for token in rest} - {
-            "",
-            *WEAK,
-            *step.form.known,
-            *stems("actually sorry instead meant"),
-        }
+        unexplained = {token.stem for token in rest} - {"", *WEAK, *step.form.known, *stems("meant")}
         if not rows[0] or unexplained or any(token.word.startswith("thank") for token in rest):
             return None
         if planned and planned[0].score > step.score + 1:

@@ -114,10 +114,14 @@ def synonyms(word: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys([word, *(other for group in groups for other in group)]))
 
 
+def one_starts_other(one: str, other: str, shortest: int) -> bool:
+    return min(len(one), len(other)) >= shortest and (one.startswith(other) or other.startswith(one))
+
+
 @lru_cache(maxsize=50_000)
 def akin(word: str, others: frozenset[str]) -> bool:
     """Whether a stem is one of the others, a synonym, the start of one or a longer form of one."""
-    starts = (min(len(word), len(other)) > 3 and word[: len(other)] == other[: len(word)] for other in others)
+    starts = (one_starts_other(word, other, shortest=4) for other in others)
     return not others.isdisjoint(synonyms(word)) or any(starts)
 
 
