@@ -48,7 +48,7 @@ def variations(case: Case) -> Iterator[Case]:
         calls = [call | {"name": names[call["name"]]} for call in case["expected"]]
         yield case | {"tools": tools, "expected": calls}
     if case["kind"] == "lacking":
-        yield case  # a stray word sent as a value is worse than a question, so these count twice
+        yield from [case] * 2  # a stray word sent as a value is worse than a question, so these count thrice
     if case["kind"] == "direct" and len(case["expected"]) == 1:
         (call,) = case["expected"]
         for name, (value, *_) in call["args"].items():
@@ -127,7 +127,7 @@ def wantings(case: Case) -> list[Choice]:
     right = [(step.signs, True) for step in steps if step.form.tool.name in names]
     wrong = [(s.signs, False) for s in steps if s.form.tool.name not in names]
     if not names:
-        return [[*wrong, ({}, True)]] * 8
+        return [[*wrong, ({}, True)]] * 12  # a wrong call is worse than a refusal
     # Without the right tool, no tool is right. Such a case is made up, so it counts for less.
     others = [tool for tool in case["tools"] if tool["function"]["name"] not in names]
     without = wantings(case | {"tools": others, "expected": []})[:1]

@@ -3,32 +3,57 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import pairwise
 
 from dateutil import parser
-from text_to_num import alpha2digit  # type: ignore[import-untyped]
 
-from toolcourse.practice.reading.converting import UNDATED, unit_ratio
-from toolcourse.practice.reading.slots import Slot
+from toolcourse.practice.reading.converting import UNDATED, as_number, unit_ratio
+from toolcourse.practice.reading.slots import Form, Slot
 from toolcourse.practice.reading.values import Value
-from toolcourse.practice.reading.words import Passage, Token
+from toolcourse.practice.reading.words import Passage, Token, ordinal
 
 PARTS = {"time": ("hour", "minute"), "date": ("year", "month", "day")}
 
 
 def find_amounts(passage: Passage, slot: Slot) -> Iterator[Value]:
-    for index, token in enumerate(passage.tokens):
+    tokens = passage.tokens
+    for index, token in enumerate(tokens):
         for name, digits in _parts(token, slot):
             yield Value("part", index, index, digits, unit=name)
-        before = passage.tokens[index - 1] if index else token
-        cued = before.stem and slot.is_called(token) and not slot.is_called(before)
-        if cued and (ordinal := re.fullmatch(r"(\d+)(st|nd|rd|th)", alpha2digit(before.word, "en", 0))):
-            yield Value("ordinal", index - 1, index - 1, ordinal[1])
-        lead, unit = [before.word, *token.word.split(" ")][-2:]
-        if lead in ("a", "an", "next", "last", "past") and unit[-1:] != "s" and unit_ratio(unit, slot):
-            around = " ".join(passage.word(i) for i in range(index - 3, index + 4))
-            if not any(t.kind == "number" for t in passage.tokens[max(index - 3, 0) : index]):  # "$9 an hour"
-                amount = "1.5" if "and a half" in around else "0.5" if "half a" in around else "1"
-                yield Value("span", index, index, amount, unit=unit)
+        if token.word == "twice" and slot.mentions("times"):
+            yield Value("span", index, index, "2", unit="times")
+        ranks = passage.word(index + 1) == "one" or any(map(slot.is_called, tokens[index + 1 : index + 3]))
+        ranks = ranks and bool(token.stem and tokens[index + 1].stem) and not slot.is_called(token)
+        if ranks and (place := ordinal(token.word)):
+            yield Value("ordinal", index, index, place)
+        lead, unit = [passage.word(index - 1), *token.word.split(" ")][-2:]
+        if lead in ("a", "an", "next", "last", "past") and unit[-1:] != "s":
+            yield from _span(passage, index, unit, slot)
+
+
+def _span(passage: Passage, index: int, unit: str, slot: Slot) -> Iterator[Value]:
+    """The amount in "next week" or "half a cup". The "an hour" of "$9 an hour" is none."""
+    around = " ".join(passage.word(i) for i in range(index - 3, index + 4))
+    amount = "1.5" if "and a half" in around else "0.5" if "half a" in around else "1"
+    measures = unit_ratio(unit, slot) or (amount != "1" and slot.is_called(passage.tokens[index]))
+    if measures and not any(t.kind == "number" for t in passage.tokens[max(index - 3, 0) : index]):
+        yield Value("span", index, index, amount, unit=unit)
+
+
+def added_up(passage: Passage, form: Form, values: list[Value]) -> list[Value]:
+    """The values, with "1 hour 15 minutes" as one amount unless the tool has a slot for each part."""
+    numbers = [value for value in values if value.kind == "number"]
+    for big, small in pairwise(numbers):
+        if small.first - big.last != 2 + (passage.word(small.first - 1) == "and") or big not in values:
+            continue
+        slots = [s for s in form.numeric if unit_ratio(big.unit, s) > unit_ratio(small.unit, s) > 0]
+        amounts = [as_number(big.text) or 0, as_number(small.text) or 0]
+        if len(slots) == 1 and 0 < max(amounts) < 1e6:
+            ratio = unit_ratio(big.unit, slots[0]) / unit_ratio(small.unit, slots[0])
+            text = f"{amounts[0] * ratio + amounts[1]:.12g}"
+            total = Value("span", big.first, small.last, text, big.lead, small.unit)
+            values = [total if value is big else value for value in values if value is not small]
+    return values
 
 
 def _parts(token: Token, slot: Slot) -> Iterator[tuple[str, str]]:

@@ -1,11 +1,12 @@
 """Reasons not to call a tool, however well its words match. To mention a change is not to ask for it."""
 
+import re
 from collections.abc import Container
 from itertools import pairwise
 
-from toolcourse.practice.reading.english import ENQUIRY, OPPOSITES, WHETHER
+from toolcourse.practice.reading.english import ACTING, ENQUIRY, FILLERS, OPPOSITES, WHETHER
 from toolcourse.practice.reading.slots import Form
-from toolcourse.practice.reading.words import Passage, stem, stems
+from toolcourse.practice.reading.words import Passage, abbreviates, stem, stems
 
 DESTROYS = frozenset(stems("cancel close delete remove"))
 CHANGES = DESTROYS.union(stems("book create send set update"))
@@ -23,6 +24,8 @@ def objection(form: Form, passage: Passage, known: Container[str]) -> str:
         opposed = ours in named - said and theirs in said - named and theirs not in known
         if opposed and (form.may_act or f"{verb} {theirs} " in passage.said):
             return "you ask for its opposite"
+    if _other_units(form, passage):
+        return "it does not make that conversion"
     # "Is Monday free? Book it" and "Is 3 plus 4 seven?" do ask for the tool.
     operators = [token for token in passage.tokens if token.kind == "operator"]
     commanded = any(token.stem == verb for token in [*passage.openers, *operators])
@@ -31,3 +34,22 @@ def objection(form: Form, passage: Passage, known: Container[str]) -> str:
     if verb in CHANGES - said and (verb in DESTROYS or (form.acts and passage.opens(ENQUIRY))):
         return "it changes something, and you do not ask for that"
     return f"it does not {passage.word(0)} anything" if first in DESTROYS and first not in known else ""
+
+
+def _other_units(form: Form, passage: Passage) -> bool:
+    """Whether a tool named like `feet_to_metres` is given metres, or is asked for something else."""
+    name = re.search(r"([a-z]+)_to_([a-z]+)$", form.tool.name)
+    if not name or form.missing(()) != form.numeric[:1] or stem(name[1]) in stems(f"{ACTING} go"):
+        return False
+    words = " ".join(token.word for token in passage.tokens if token.stem != "degre" and token.word != "°")
+    given, wanted = (re.findall(rf"{lead} (\w+)", words) for lead in (r"\d", r"\b(?:to|into|in|many)"))
+    targets = [name[2], *re.findall(r"\b(?:to|into) (?:degrees )?(\w+)", form.tool.description.lower())]
+
+    def holds(said: list[str], units: list[str]) -> bool:
+        return any(abbreviates(word, unit) for word in said for unit in units)
+
+    backwards = holds(given, targets) and not holds(given, [name[1]])
+    elsewhere = any(word.isalpha() and word not in FILLERS for word in wanted) and not holds(
+        words.split(), targets
+    )
+    return backwards or elsewhere or (holds(wanted, [name[1]]) and not holds(wanted, targets))

@@ -10,7 +10,7 @@ from toolcourse.practice.conversation import Tool
 from toolcourse.practice.reading.caution import objection
 from toolcourse.practice.reading.converting import shape
 from toolcourse.practice.reading.english import ENQUIRY, IDIOMS, PARTICLES
-from toolcourse.practice.reading.filling import Filler, Row
+from toolcourse.practice.reading.filling import MAX_CALLS, Filler, Row
 from toolcourse.practice.reading.slots import Form
 from toolcourse.practice.reading.vocabulary import NAME, vocabulary
 from toolcourse.practice.reading.wanting import signs_of_wanting
@@ -47,10 +47,21 @@ class Step:
     def complete(self) -> bool:
         return not self.form.missing(self.rows[0])
 
+    @property
+    def times(self) -> int:
+        """How often a command such as "flip it 3 times" asks for the call, if no argument takes that number."""
+        words = " ".join(token.word for token in self.passage.tokens)
+        asked = re.fullmatch(r"[^,;.?!]* (?:(\d\d?) times|twice)(?: ,)?(?: please)?\W*", words)
+        commanded = any(token.stem in self.form.verbs for token in self.passage.openers[:1])
+        taken = any(pick.value.unit == "times" for pick in self.rows[0].values())
+        return min(int(asked[1] or 2), MAX_CALLS) or 1 if asked and commanded and not taken else 1
+
 
 def _key(token: Token) -> str:
     if token.kind == "address":
         return "email" if "@" in token.text else "url" if "://" in token.text else "file"
+    if re.fullmatch(r"[a-z]['’]s", token.text):  # "how many e's"
+        return "letter"
     if token.kind == "code":
         return shape(token.text)
     return token.word if token.word in PARTICLES else token.stem
@@ -113,7 +124,8 @@ class Toolbox:
 
     def respelt(self, passage: Passage) -> Passage:
         """Read a word that no tool has as one that it mistypes ("wether"), shortens ("vol") or lengthens."""
-        telling = sorted(self.sharing.keys() - PLAIN)
+        # Whoever has typed "word" does not mean it by "world".
+        telling = sorted(self.sharing.keys() - PLAIN - {token.stem for token in passage.tokens})
 
         def known(token: Token) -> str:
             word, named = token.stem, token.text != token.word and token is not passage.tokens[0]

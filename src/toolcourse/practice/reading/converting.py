@@ -61,8 +61,8 @@ def _as_literal(text: str, slot: Slot) -> Any:
 def as_number(text: str) -> int | float | None:
     if short := re.fullmatch(r"[$€£]([\d.]+)([km])", text):  # "$5k"
         text = short[1] + {"k": "e3", "m": "e6"}[short[2]]
-    if fraction := re.fullmatch(r"(\d{1,3})/([1-9]\d?)", text):
-        text = str(int(fraction[1]) / int(fraction[2]))
+    if fraction := re.fullmatch(r"(\d{1,3} )?(\d{1,3})/([1-9]\d?)", text):
+        text = str(int(fraction[1] or 0) + int(fraction[2]) / int(fraction[3]))
     text = re.sub(r" ?[x×*] ?10\^", "e", text).replace("−", "-")
     digits = re.sub(r"[$€£,]|(?<=\d)(st|nd|rd|th)$", "", text)
     if not re.fullmatch(r"-?(\d{1,100}|\d{0,100}\.\d+)(e[-+]?\d\d?)?", digits):

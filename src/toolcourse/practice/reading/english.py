@@ -9,6 +9,7 @@ ARTICLES = listed("a an the my our")
 PREPOSITIONS = listed("about after at before between by for from in into near of on to under with")
 PARTICLES = listed("in out on up")  # of a verb: "clock in"
 POINTERS = listed("it its that this those these them they their there he his she her him same")
+CHOOSING = listed("this that which last next other another new same")  # before "one"
 SUBJECTS = listed("i you we he she they who that will can could should would please don't")
 FILLERS = (ARTICLES | PREPOSITIONS | POINTERS | SUBJECTS) | listed(
     """and or but also then as if so than too very just only not no yes all any some each every
@@ -17,9 +18,9 @@ FILLERS = (ARTICLES | PREPOSITIONS | POINTERS | SUBJECTS) | listed(
     much many pls hi hey ok okay now right up out like want need let here again
     can't isn't doesn't won't still really over per via within using given called named titled saying says
     least past around based following through during across while because since until well whether against
-    along among without anything something someone anyone everything else ever already instead respectively
-    together however lastly finally currently such never maybe quite yet soon somebody anybody nothing
-    oh hmm sorry alright anyway actually u w wat plz frm abt rn whos whens wheres hows"""
+    along among without anything something someone anyone everyone everything else ever already instead
+    respectively together however lastly finally currently such never maybe quite yet soon somebody anybody
+    everybody nobody nothing oh hmm sorry alright anyway actually u w wat plz frm abt rn whos whens wheres hows"""
 )
 SMALL_WORDS = {
     "'of'": {"of"},
@@ -29,7 +30,10 @@ SMALL_WORDS = {
     "a pointer": POINTERS,
     "'is'": listed("am is are was were be been"),
 }
-PADDING = PREPOSITIONS | listed("a an the this that my me some is are and or please pls called named - up")
+PADDING = PREPOSITIONS | listed(
+    """a an the this that my me some is are and or as please pls - up
+    called named mention mentions mentioning containing"""
+)
 INSIDE_NAMES = listed("of the de la le da du van von in a to for - &")
 LABELS = listed("word string text phrase sentence term name")  # "the word banana"
 JOINTS = ARTICLES | listed(", and or also then for some another")  # between the items of a list
@@ -60,11 +64,12 @@ COMMON = """add allow ask assume become begin bring buy call choose come compare
     left saw hello thank quick question"""
 SYNONYMS = """delete remove erase rid|stop pause end|start begin|change update edit adjust|finish complete
     |add save record log put enter|create generate|book reserve|search find|list show|send mail|convert turn
-    |price cost fee worth charge|average avg|probability chance odds likelihood|estimate predict forecast
+    |price cost fee worth charge|average avg mean|probability chance odds likelihood|estimate predict forecast
     |height high tall|width wide|length long|depth deep|weight weigh mass|age old|distance far away
     |speed velocity fast|duration period|initial starting original|final ending target
-    |minute min|maximum max|temperature temp|message msg|define definition meaning|nearby nearest closest"""
-OPPOSITES = "on off|in out|up down|add off|start stop|start end|open close|buy sell"
+    |minute min|maximum max|temperature temp|message msg|define definition meaning|nearby nearest closest
+    |male man men|female woman women"""
+OPPOSITES = "on off|in out|up down|add off|start stop|start end|open close|buy sell|play stop"
 IRREGULAR = """took take|taken take|gave give|made make|went go|gone go|came come|said say|told tell|brought bring
     |bought buy|sold sell|paid pay|kept keep|met meet|ran run|wrote write|written write|held hold|found find
     |sent send|spent spend|built build|won win|ate eat|drank drink|drunk drink|slept sleep|children child
@@ -126,7 +131,7 @@ WHY = r"(why|what (makes|causes))\b"
 REMARK = r"(i|my|you|the|that|this|it|thanks?)\b(?! (want|need|would|like to)|'d)[^.?!]*[.!]*$"
 SMALL_TALK = "|".join(
     [
-        r"(how (do|does|can|should|to)|explain|should|can i|do you|is it \w+ to|who)\b",
+        r"(how (do|does|can|should|to)|explain|should|can i(?! see| get| have)|do you|is it \w+ to|who)\b",
         r"what('s| is) (an?|your)\b|what are (?!the|my)|what does .* (mean|stand for)",
         r".*\b(differ from|difference between|same (thing )?as|\w+er than)\b",
         r".*\b(good|bad|great|better|best|worst|favou?rite|love|hate|think)\b",

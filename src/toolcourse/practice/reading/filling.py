@@ -26,6 +26,9 @@ class Reading:
     score: float = 0
     signs: tuple[Signs, ...] = ()
 
+    def shown(self, signs: Signs) -> "Reading":
+        return Reading(self.parts, self.score + weigh(signs, FIT), (*self.signs, signs))
+
 
 def _best(readings: list[Reading], width: int) -> list[Reading]:
     return sorted(readings, key=lambda reading: -reading.score)[:width]
@@ -70,7 +73,13 @@ class Filler:
                 for before in upto[start][: width // 2]:
                     grown += self._next_part(before, part, start, width)
             upto[end] = _best(grown, width)
-        return upto[length]
+        return _best([self._finished(reading) for reading in upto[length]], width)
+
+    def _finished(self, reading: Reading) -> Reading:
+        filled = _merged(reading.parts)
+        empty = self.form.missing(filled)
+        taken = any(not s.required and s.type == other.type for s in filled for other in empty)
+        return reading.shown({"an optional slot is filled, and a required one like it is not": taken})
 
     def _next_part(self, before: Reading, offers: Offers, start: int, width: int) -> list[Reading]:
         """Fill one more row, slot by slot, with no word used twice (a beam search)."""
@@ -105,6 +114,9 @@ class Filler:
         signs: Signs = {
             "out of order": bool(passed),
             "out of order with its twin": any(other.words == slot.words for other in passed),
+            "right after the value of a slot named like it": any(
+                p.value.last + 1 == value.first and s.words & slot.words for s, p in row.items()
+            ),
             "a list, and so has its twin": bool(pick.items)
             and not slot.many
             and any(p.items and s.words == slot.words for s, p in row.items()),
@@ -136,7 +148,7 @@ class Filler:
             "another call": 1,
             "another call, with a word such as 'also'": any(token.word in AGAIN for token in opening),
         }
-        return Reading(reading.parts, reading.score + weigh(signs, FIT), (*reading.signs, signs))
+        return reading.shown(signs)
 
     def calls(self, reading: Reading) -> list[Row]:
         """A value that is said once serves later calls too, and all calls if it is required."""

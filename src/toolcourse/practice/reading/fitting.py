@@ -7,15 +7,25 @@ from functools import cache
 from itertools import accumulate
 from typing import Any
 
-from toolcourse.practice.reading.amounts import find_amounts
+from toolcourse.practice.reading.amounts import added_up, find_amounts
 from toolcourse.practice.reading.converting import as_number, convert, shape
-from toolcourse.practice.reading.english import BREAKS, DENIALS, FILLERS, PREPOSITIONS, ROLES
+from toolcourse.practice.reading.english import BREAKS, DENIALS, PREPOSITIONS, ROLES
 from toolcourse.practice.reading.runs import word_classes
 from toolcourse.practice.reading.slots import Form, Slot
-from toolcourse.practice.reading.values import Value, find_options, find_values
+from toolcourse.practice.reading.values import Value, find_hints, find_options, find_values
 from toolcourse.practice.reading.weighing import Signs, weigh
 from toolcourse.practice.reading.weights import FIT
-from toolcourse.practice.reading.words import PLAIN, WEAK, Passage, Token, akin, stem, stems, synonyms
+from toolcourse.practice.reading.words import (
+    PLAIN,
+    WEAK,
+    Passage,
+    Token,
+    abbreviates,
+    akin,
+    stem,
+    stems,
+    synonyms,
+)
 
 # For each sort of slot: the kinds of value that it wants, and those that it can make do with.
 TAKES = {
@@ -26,17 +36,21 @@ TAKES = {
     "code": ("code", "quote number name address"),
     "formula": ("formula", "quote tail code"),
     "query": ("tail quote whole", "stretch name phrase code"),
-    "prose": ("tail quote", "stretch name phrase code address"),
+    "prose": ("tail quote", "stretch rest name phrase code address"),
     "place": ("quote name", "pair phrase"),
     "unit": ("quote", "name phrase code"),
     "category": ("quote", "name phrase code number"),
     "proper": ("quote name", "code address tail phrase"),
     "other": ("quote", "name pair code address tail phrase number date time formula"),
 }
+UNCLAIMED = ("a rare word", "a capital", "an opening capital", "the first of two capitals")  # word classes
+SHAPED = "shaped as the schema shows"
+HALF_NAMES = ({"first", "name"}, {"last", "name"})
 UNITS = {
     "%": "percent rate",
     "money": "amount price cost total value payment budget dollar",
     "a year": "year",
+    "of us": "people person guest party",
 }
 
 
@@ -68,12 +82,15 @@ class Judge:
         self.shown = {
             str(text).lower(): slot for slot in form.slots for text in slot.options or slot.examples
         }
-        self.values = find_values(passage, form, self.classes)
+        self.values = added_up(passage, form, find_values(passage, form, self.classes))
         self.clause = list(accumulate(token.word in ",;:.?!" for token in passage.tokens))
         asking = {self.clause[i] for i, token in enumerate(passage.tokens) if token.stem in form.known}
         self.asking = asking or set(self.clause)
+        self.unclaimed = {i for i, each in enumerate(self.classes) if each in UNCLAIMED}
         self.edges = {value: self._edges(value) for value in self.values}
         self.neighbours = cache(lambda value, step: list(self._neighbours(value, step)))
+        dates = sum(token.kind == "date" for token in passage.tokens)
+        self.dates_taken = dates <= sum(slot.sort == "date" and slot.required for slot in form.slots)
         self.in_digits = sum(t.kind == "number" and t.text[-1].isdigit() for t in passage.tokens)
 
     def offers(self, slot: Slot) -> list[Pick]:
@@ -81,6 +98,7 @@ class Judge:
         if slot.type == "boolean":
             return list(self._switches(slot))
         values = list(find_options(self.passage, slot.options or slot.examples))
+        values += find_hints(self.passage, slot.options, self.form.known)
         values += find_amounts(self.passage, slot) if slot.type in ("integer", "number") else []
         picks = []
         for value in values if slot.options else values + self.values:
@@ -103,11 +121,17 @@ class Judge:
         """What the value itself shows. There are no signs if the slot cannot take its kind."""
         sort = "number" if type(content) in (int, float) else slot.sort
         wanted, bearable = (kinds.split() for kinds in TAKES[sort])
-        if value.kind == "option":
-            return {"one of the slot's options" if slot.options else "one of the slot's examples": 1}
+        if value.kind in ("option", "hint"):
+            beside = {self.passage.word(value.first - 1), self.passage.word(value.last + 1)}
+            if not slot.many and beside & set(map(str, slot.options)):  # "rock paper scissors" picks none
+                return {}
+            spelt = "one of the slot's options" if slot.options else "one of the slot's examples"
+            return {spelt if value.kind == "option" else "a word of one option": 1}
         shown = shape(str(content)) in map(shape, slot.id_examples) or slot.allows(str(content))
+        if slot.name in ("letter", "char"):
+            return {"the kind that the slot wants": 1} if len(str(content)) == 1 else {}
         if value.kind == "literal" or (shown and value.kind in ("code", "quote", "number")):
-            return {"the kind that the slot wants": 1, "shaped as the schema shows": 1}
+            return {"the kind that the slot wants": 1, SHAPED: 1} | self.edges.get(value, {})
         if value.kind not in wanted + bearable or self._ruled_out(slot, value):
             return {}
         signs: Signs = {
@@ -123,12 +147,16 @@ class Judge:
     def _ruled_out(self, slot: Slot, value: Value) -> bool:
         """Whether the value cannot be meant for the slot, whatever stands around it."""
         first, after = self.passage.tokens[value.first], self.passage.word(value.last + 1)
+        if value.kind == "number" and after == "times":
+            return not (slot.required or slot.counts or slot.mentions("times"))  # "roll it 3 times"
         if value.kind == "number":  # the "two" of "Add two numbers"
             return first.text.isalpha() and f" {first.text} {after}" in self.form.tool.description
+        if first.kind == "date" and value.first == value.last and value.kind != "part":
+            return slot.sort != "date" and self.dates_taken
         if value.kind == "code":
             examples = (example for other in self.form.slots for example in other.id_examples)
             return bool(slot.id_examples) and shape(value.text) in map(shape, examples)
-        if value.kind not in ("name", "pair", "phrase", "stretch"):
+        if value.kind not in ("name", "pair", "phrase", "stretch", "rest"):
             return False
         unlike_id = bool(slot.id_examples) and not re.search(r"\d|^[A-Z]+$", value.text)
         return (
@@ -137,6 +165,7 @@ class Judge:
             or (slot.sort == "address" and "email address" in slot.description)
             or bool(self.shown.get(value.text.lower(), slot).options)
             or (slot.sort == "query" and after.isdigit() and not self.form.numeric)  # it is cut short
+            or (slot.words in HALF_NAMES and " " in value.text and value.lead != "name")
             or "its" in (value.lead, first.word)
         )
 
@@ -152,6 +181,8 @@ class Judge:
             f"text after '{value.lead}', in {slot.sort} slot": introduced,
             f"lower case among capitals, in {slot.sort} slot": lower_case and mixed,
             f"lower case with no preposition before it, in {slot.sort} slot": bare,
+            f"{value.kind} for a tool that works on any text": slot.means("text string")
+            and len(self.form.missing(())) == 1,
             "an example of another slot": self.shown.get(value.text.lower(), slot) is not slot,
             "words of another slot's description": elsewhere,
             "a date or time, which the description speaks of": expected,
@@ -160,7 +191,7 @@ class Judge:
     def _edges(self, value: Value) -> Signs:
         """Whether a run of words starts and ends where a value would."""
         kind = "name" if value.kind == "pair" else value.kind
-        if kind not in ("name", "phrase", "stretch", "code", "number"):
+        if kind not in ("name", "phrase", "stretch", "rest", "code", "number"):
             return {}
         classes, tokens = [*self.classes, "a mark"], self.passage.tokens[value.first : value.last + 1]
         return {
@@ -169,16 +200,23 @@ class Judge:
             f"{kind} ends with {classes[value.last]}": 1,
             f"{kind} precedes {classes[value.last + 1]}": 1,
             f"{kind} with small words inside": any(not token.stem for token in tokens[1:-1]),
+            "the end of a longer name with 'of'": (kind, value.lead) == ("name", "of")
+            and "a capital" in classes[max(value.first - 3, 0) : value.first],
+            f"{kind} with an owner inside": any(token.text.endswith(("'s", "’s")) for token in tokens[:-1]),
+            f"{kind} that is all the tool's words leave": bool(self.unclaimed)
+            and self.unclaimed <= set(value.span),
             f"{kind} of common words only": all(token.stem in PLAIN for token in tokens),
-            f"{kind} that ends like a verb": tokens[-1].word.endswith(("ed", "ly")),
+            f"{kind} that ends like a verb": tokens[-1].word.endswith("ed")
+            or classes[value.last] == "an adverb",
             f"{kind} in a clause without the tool's words": self.clause[value.first] not in self.asking,
             f"{kind} in a text without capitals": self.passage.careless,
         }
 
     def _number(self, slot: Slot, value: Value, number: float) -> Signs:
         marked = value.unit in UNITS and slot.mentions(UNITS[value.unit]) and slot.name != "years"
-        measured = any(_abbreviates(value.unit, word) for word in slot.units)
-        counts = value.unit.endswith("s") and slot.means("limit count top quantity number num")
+        measured = any(abbreviates(value.unit, word) for word in slot.units)
+        things = value.unit.endswith("s") or stem(value.unit) in stems(self.form.tool.name)
+        counts = things and slot.counts
         in_words = self.passage.tokens[value.first].text.isalpha()
         needed = sum(other.required for other in self.form.numeric) or len(self.form.numeric)
         return {
@@ -247,12 +285,3 @@ class Judge:
                 mention = Value("switch", index, index, token.text)
                 state = around.isdisjoint(DENIALS) and not opposite
                 yield Pick(state, source, mention, signs, weigh(signs, FIT), named)
-
-
-def _abbreviates(one: str, other: str) -> bool:
-    """Whether two words are one unit: "kg" and "kilograms"."""
-    short, long = sorted((one, other), key=len)
-    if short in FILLERS or not short[:1].isalpha():
-        return False
-    letters_in_order = len(short) < 4 and re.match(".*".join(map(re.escape, short)), long)
-    return stem(short) == stem(long) or bool(letters_in_order)

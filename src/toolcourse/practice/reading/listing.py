@@ -33,6 +33,8 @@ def _continues(passage: Passage, slot: Slot, one: Value, other: Value) -> bool:
     """Whether only "and", commas and repeated words part two values: "in Oslo, Lima and in Rome"."""
     if one.last >= other.first or not (one.is_like(other) or {one.kind, other.kind} == {"name", "phrase"}):
         return False
+    if one.kind == "literal" and slot.many and slot.type != "array":  # it is a whole list already
+        return False
     if other.first - one.last > 6 and not slot.options:
         return False
     gap = {token.word for token in passage.tokens[one.last + 1 : other.first]}

@@ -9,7 +9,7 @@ from typing import Any
 from toolcourse.practice.conversation import Message
 from toolcourse.practice.reading.converting import as_number, convert
 from toolcourse.practice.reading.english import ACTING
-from toolcourse.practice.reading.fitting import Judge, Pick
+from toolcourse.practice.reading.fitting import SHAPED, Judge, Pick
 from toolcourse.practice.reading.slots import Form, Slot
 from toolcourse.practice.reading.values import Value
 from toolcourse.practice.reading.words import Passage, stems, tokenize
@@ -27,17 +27,24 @@ def read(text: str) -> Passage:
     return Passage(text, tokens if len(tokens) <= MAX_TOKENS else tokens[:half] + tokens[-half:])
 
 
-def recall(form: Form, slot: Slot, messages: Sequence[Message], *, calls: bool = True) -> Pick | None:
-    """The latest value that is clearly meant for the slot. `calls` lets earlier arguments count."""
+def recall(
+    form: Form, slot: Slot, messages: Sequence[Message], *, calls: bool = True, pointed_at: bool = False
+) -> Pick | None:
+    """The latest value that is clearly meant for the slot.
+
+    `calls` lets earlier arguments count. A brief result that is `pointed_at` ("reverse it") counts whole.
+    """
     names = {call.id: call.name for message in messages for call in message.calls}
     recent = [*(m for m in messages[:-MAX_MESSAGES] if m.role == "system"), *messages[-MAX_MESSAGES:]]
     for message in reversed(recent):
         pick = None
         if message.role == "tool":
-            pick = _from_result(form, slot, message.text, names.get(message.call_id, "a tool"))
+            pick = _from_result(form, slot, message.text, names.get(message.call_id, "a tool"), pointed_at)
         elif message.role != "assistant":
             origin = "the system message" if message.role == "system" else "an earlier message"
             pick = _from_prose(form, slot, message.text, origin)
+            if pick and set(stems(pick.value.text)) & set(stems(" ".join(names.values()))):
+                pick = None  # that word chose a tool
         for call in reversed(message.calls if calls else ()):
             pick = pick or _from_data(slot, call.arguments, f"the earlier call to `{call.name}`")
         if pick:
@@ -45,31 +52,36 @@ def recall(form: Form, slot: Slot, messages: Sequence[Message], *, calls: bool =
     return None
 
 
-def _from_result(form: Form, slot: Slot, text: str, tool: str) -> Pick | None:
+def _from_result(form: Form, slot: Slot, text: str, tool: str, pointed_at: bool) -> Pick | None:
     origin = f"the result of `{tool}`"
     try:
         data = json.loads(text)
     except (ValueError, RecursionError):
         data = text
     if isinstance(data, dict | list):
-        return _from_data(slot, data, origin, tool)
+        figures = _as_pick(slot, data, origin) if slot.many and slot in form.numeric and data else None
+        return figures or _from_data(slot, data, origin, tool)
     bare = as_number(text.strip()) is not None and slot.type != "string"
     brief = len(text.split()) <= (1 if slot.sort in ("code", "address") else 3)
     acted = not set(stems(tool)).isdisjoint(stems(ACTING)) and not re.search(r"\d", text)
     remark = acted or re.search(r"[:,]|[.!]$", text.strip())  # "Done." is no value
-    if bare or (brief and not remark and not slot.options and slot.words & set(stems(tool))):
+    meant = (pointed_at and isinstance(data, str)) or slot.words & set(stems(tool))
+    if bare or (brief and meant and not remark and not slot.options):
         return _as_pick(slot, text.strip(), origin)
-    return _from_prose(form, slot, text, origin)
+    pick = _from_prose(form, slot, text, origin)
+    no_name = pick and slot.sort == "proper" and pick.value.kind in ("code", "address") and not pick.cued
+    return None if no_name else pick
 
 
 def _from_prose(form: Form, slot: Slot, text: str, origin: str) -> Pick | None:
     offers = [
         p
         for p in Judge(form, read(text), origin).offers(slot)
-        if p.value.kind not in ("whole", "tail", "literal")
+        if p.value.kind not in ("whole", "tail", "rest", "literal")
     ]
     priced = slot.type == "number" and [pick for pick in offers if pick.value.unit == "money"]
     clear = [pick for pick in offers if pick.clear] or (priced if priced and len(priced) == 1 else [])
+    clear = [pick for pick in clear if SHAPED in pick.signs] or clear
     pick = max(clear, key=lambda pick: pick.fit, default=None)
     return (
         replace(pick, content=[p.content for p in clear if p.fit == pick.fit]) if pick and slot.many else pick

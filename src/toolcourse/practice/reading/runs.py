@@ -8,6 +8,7 @@ from toolcourse.practice.reading.slots import Form
 from toolcourse.practice.reading.words import PLAIN, WEAK, Passage
 
 ADVERB = re.compile(r"(?<![fpiu])(?<![eo]l)ly$")  # not "supply" or "jelly"
+DEFINITE = ("the", "my", "this")
 LONGEST_NAME, LONGEST_PHRASE = 7, 4  # tokens
 
 
@@ -17,7 +18,8 @@ def word_classes(passage: Passage, form: Form) -> list[str]:
         "an option" if token.stem and token.text in options else _word_class(passage, index, form.known)
         for index, token in enumerate(passage.tokens)
     ]
-    if form.may_act and classes[:1] == ["an opening capital"] and not form.verbs & passage.meant:
+    verb_like = classes[:1] == ["an opening capital"] or passage.opens(r"\w+ (on |off |up |down )?(the|my) ")
+    if form.may_act and verb_like and not form.verbs & passage.meant:
         classes[0] = "a word of the tool's"  # it stands for the verb, as in "Reopen case 7"
     return classes
 
@@ -29,7 +31,7 @@ def _word_class(passage: Passage, index: int, known: Container[str]) -> str:
         return {"-": "a hyphen", ",": "a comma", ":": "a colon"}.get(token.word, "a mark")
     if token.kind != "word" and not token.stem:
         return "a number" if token.kind in ("number", "code") else "another value"
-    own = token.stem in known or (token.word in LABELS and passage.word(index - 1) == "the")
+    own = token.stem in known or (token.word in LABELS and passage.word(index - 1) in DEFINITE)
     shouted = passage.text.isupper() and len(passage.tokens) > 2
     if token.text.lower() != token.text and token.word != "i" and not shouted:
         opens = passage.word(index - 1) in ("", ".", "?", "!", "\n", '"')
@@ -42,7 +44,9 @@ def _word_class(passage: Passage, index: int, known: Container[str]) -> str:
     if token.stem and len(token.word) < 3 and index and passage.tokens[index - 1].kind == "number":
         return "a unit"
     if token.stem:
-        return "a word of the tool's" if own else "a common word" if token.stem in PLAIN else "a rare word"
+        noun = token.word.endswith("ing") and passage.word(index - 1) in PREPOSITIONS  # "of running"
+        common = token.stem in PLAIN and not noun and not (index and token.word == "hello")
+        return "a word of the tool's" if own else "a common word" if common else "a rare word"
     return next((name for name, words in SMALL_WORDS.items() if token.word in words), "a small word")
 
 
@@ -52,7 +56,8 @@ def _opening_class(passage: Passage, index: int) -> str:
     capitals = [bool(token.stem) and token.text[0].isupper() for token in after]
     if word(index + 1) == ",":
         return "a capital" if any(capitals) else "an aside"
-    if word(index + 1) == "and" or {word(index + 1), word(index + 2)} & {"is", "has", "was"}:
+    does = any(t.stem not in ("", t.word) and (t.word.endswith("ed") or t.stem in PLAIN) for t in after[:1])
+    if does or word(index + 1) == "and" or {word(index + 1), word(index + 2)} & {"is", "has", "was"}:
         return "a capital"
     if any(capitals[:1]):
         return "the first of two capitals"

@@ -29,7 +29,8 @@ SORTS = {
     "unit": "unit currency format",
     "category": "type category genre style kind method mode level",
     "proper": "name language company author artist person user username owner member",
-    "prose": "text message content body note comment reason description topic keyword title task subject sentence",
+    "prose": "text message content body note comment reason description topic keyword title task subject "
+    "sentence summary",
 }
 
 Path = tuple[str | int, ...]  # 0 stands for "each item of this list of objects"
@@ -95,6 +96,10 @@ class Slot:
         return [word for word in words if word and word not in FILLERS]
 
     @cached_property
+    def counts(self) -> bool:
+        return self.means("limit count top quantity number num") or self.schema.get("default") == 1
+
+    @cached_property
     def takes_fraction(self) -> bool:
         """Whether 5% is 0.05 here. It is for a rate whose description does not speak of percent."""
         if self.type != "number" or "maximum" in self.schema:
@@ -152,7 +157,9 @@ class Form:
         ]
         summary = re.split(r"[.:]\s|\n|e\.g|such as|like ", tool.description)[0]
         # The tool's own words say what to do, so they are not values.
-        own = stems(" ".join([tool.name, summary, *(slot.name for slot in self.slots)]))
+        own = stems(
+            " ".join([tool.name, summary, summary.replace("-", ""), *(slot.name for slot in self.slots)])
+        )
         self.known = frozenset(other for word in own for other in synonyms(word))
         named, described = stems(tool.name)[:1], stems(tool.description)[:1]
         self.verbs = {*named, *described}
@@ -161,9 +168,12 @@ class Form:
         reads = not is_verb and bool(LOOKS.intersection(described))  # `book_search` books nothing
         self.acts = not reads and not self.verbs.isdisjoint(stems(ACTING))
         self.may_act = self.acts or (is_verb and LOOKS.isdisjoint(named))
-        self.numeric = [slot for slot in self.slots if slot.type in ("integer", "number")]
         self.slot_words = {word for slot in self.slots for word in slot.words}
         self.sharing = Counter(word for slot in self.slots for word in slot.words | slot.about)
+
+    @property
+    def numeric(self) -> list[Slot]:
+        return [slot for slot in self.slots if slot.type in ("integer", "number")]
 
     def missing(self, filled: Collection[Slot]) -> list[Slot]:
         return [slot for slot in self.slots if slot.required and slot not in filled]

@@ -1,7 +1,6 @@
 """One turn of a conversation: the latest question, what has been tried for it, and what is left to do."""
 
 import re
-from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -10,23 +9,19 @@ from toolcourse.practice.conversation import Call, Message
 from toolcourse.practice.reading import wording
 from toolcourse.practice.reading.arithmetic import operations
 from toolcourse.practice.reading.choosing import Step, Toolbox
-from toolcourse.practice.reading.converting import convert
 from toolcourse.practice.reading.english import POINTERS
-from toolcourse.practice.reading.filling import Filler, Row
+from toolcourse.practice.reading.filling import Row
 from toolcourse.practice.reading.fitting import Pick
 from toolcourse.practice.reading.memory import read, recall
 from toolcourse.practice.reading.planning import plan
 from toolcourse.practice.reading.repair import failed, mend
+from toolcourse.practice.reading.resuming import FOLLOW_UP, follow_up, with_supplied_value
 from toolcourse.practice.reading.slots import Slot, nest
-from toolcourse.practice.reading.values import Value
-from toolcourse.practice.reading.words import WEAK, stems
+from toolcourse.practice.reading.values import SYMBOLS
+from toolcourse.practice.reading.words import stem, stems
 
 MAX_RETRIES = 3  # in one turn
-FOLLOW_UP = re.compile(
-    r"(?i)\W*(and|(what|how) about|now|also|same|actually|no|sorry|in|for|make|only|with)\b"
-)
 CONDITION = re.compile(r"(?:[,.;?]|\band|\bthen) if (?:so|not|it|they|there)\b", re.IGNORECASE)
-WITHDRAWN = re.compile(r"(?i)\W*(never ?mind|forget (it|that)|(cancel|stop|no)( it| that|,? thanks)?\W*$)")
 ASKED = re.compile(r"To call `([^`]+)` I need `")
 
 
@@ -34,6 +29,7 @@ ASKED = re.compile(r"To call `([^`]+)` I need `")
 class Proposal:
     call: Call
     reasons: list[str]
+    times: int = 1
 
 
 def propose(step: Step, why: list[str]) -> list[Proposal]:
@@ -45,19 +41,9 @@ def propose(step: Step, why: list[str]) -> list[Proposal]:
             [{slot: row[slot].content for slot in step.form.slots if slot in row} for row in rows],
             step.form.groups,
         )
-        proposals.append(
-            Proposal(Call(step.form.tool.name, arguments), why + wording.arguments(rows, step.form.slots))
-        )
+        reasons = why + wording.arguments(rows, step.form.slots)
+        proposals += [Proposal(Call(step.form.tool.name, arguments), reasons, step.times)] * step.times
     return proposals
-
-
-def _replaces(pick: Pick, slot: Slot, kept: Row) -> bool:
-    """After a call with "Alice" and "maths", "Bob" can only replace the one and "physics" the other."""
-    if pick.value.kind not in ("name", "phrase"):
-        return pick.value.kind != "whole"
-    texts = {s: old.content for s, old in kept.items() if isinstance(old.content, str) and not s.options}
-    alike = [s for s, text in texts.items() if text[:1].isupper() == pick.value.text[:1].isupper()]
-    return slot in alike or slot not in texts or not alike
 
 
 class Turn:
@@ -66,6 +52,7 @@ class Turn:
         self.toolbox, self.depth = toolbox, depth
         self.earlier, self.since = messages[: max(start, 0)], messages[start + 1 :]
         self.question = toolbox.respelt(read(messages[start].text if start >= 0 else ""))
+        self.last_call = next((m.calls[-1] for m in reversed(self.earlier) if m.calls), Call("", {}))
         self.attempts: list[tuple[Call, Message]] = []
         calls: dict[str, Call] = {}
         for message in self.since:
@@ -80,10 +67,11 @@ class Turn:
     @cached_property
     def steps(self) -> list[Step]:
         planned = plan(self.toolbox, self.question)
-        carried = self._supplied_value(planned) or self._follow_up(planned)
+        supplied = self._waiting and with_supplied_value(self._waiting, self.question, planned)
+        carried = supplied or follow_up(self.toolbox, self.last_call, self.question, planned)
         steps = [carried] if carried else planned
         steps = [part for step in steps for part in operations(step, self.toolbox, self._result_of) or [step]]
-        if len(steps) == 1 and not steps[0].complete:
+        if len(steps) == 1 and not steps[0].complete and not supplied:
             steps = [*self._groundwork(steps[0]), *steps]
         return [self._completed(step, steps[:index], steps[index + 1 :]) for index, step in enumerate(steps)]
 
@@ -91,64 +79,14 @@ class Turn:
         call = propose(step, [])[0].call
         return next((result.text.strip() for made, result in self.attempts if made == call), "")
 
-    def _supplied_value(self, planned: list[Step]) -> Step | None:
-        """The question answers our own "I need `city`"."""
+    @cached_property
+    def _waiting(self) -> Step | None:
+        """The step for which our last message asked a value."""
         asked = ASKED.search(self.earlier[-1].text) if self.earlier and self.depth < 5 else None
-        if not asked or WITHDRAWN.match(self.question.text):
-            return None
-        tokens = self.question.tokens
-        worded = any(token.stem for token in tokens)  # a bare ID or address asks for no other tool
-        if worded and any(step.complete and step.form.tool.name != asked[1] for step in planned):
+        if not asked:
             return None
         before = Turn(self.earlier[:-1], self.toolbox, self.depth + 1).steps
-        step = next((step for step in before if step.form.tool.name == asked[1] and not step.complete), None)
-        if step is None:
-            return None
-        missing = step.form.missing(step.rows[0])
-        form = copy(step.form)
-        form.slots = missing
-        given = Filler(form, self.question, "your reply").rows()[0]
-        # A reply of plain words, or any reply to a call for free text, is the value itself.
-        plain = all(t.stem not in {"", *step.form.known} or t.word in ".!" for t in tokens)
-        free = missing[0].sort == "prose" and not any(
-            t.kind == "quote" or missing[0].is_called(t) for t in tokens
-        )
-        whole = len(missing) == 1 and (plain or free)
-        if (whole or not (given or planned)) and (bare := self._bare_value(missing[0])):
-            given = {missing[0]: bare}
-        return replace(step, rows=[row | given for row in step.rows]) if given else None
-
-    def _bare_value(self, slot: Slot) -> Pick | None:
-        tokens = self.question.tokens
-        short = len(tokens) < 7 and all(token.stem or token.kind == "mark" for token in tokens[:1])
-        free = not slot.id_examples and (short or slot.sort in ("prose", "query"))
-        if not tokens or tokens[-1].word == "?" or not free:
-            return None
-        content = convert(Value("quote", 0, 0, self.question.text.strip(" .!\n")), slot)
-        return None if content is None else Pick([content] if slot.many else content, "from your reply")
-
-    def _follow_up(self, planned: list[Step]) -> Step | None:
-        """A question such as "and in Oslo?" repeats the last call with a new value."""
-        last = next((message.calls[-1] for message in reversed(self.earlier) if message.calls), None)
-        if not (last and last.name in self.toolbox.forms and FOLLOW_UP.match(self.question.text)):
-            return None
-        step = self.toolbox.step(self.toolbox.forms[last.name], self.question)
-        history = [Message("assistant", calls=(last,))]
-        kept = {slot: pick for slot in step.form.slots if (pick := recall(step.form, slot, history))}
-        filler = Filler(step.form, self.question)
-        filler.offers = {s: [p for p in picks if _replaces(p, s, kept)] for s, picks in filler.offers.items()}
-        rows = filler.rows()
-        values = [pick.value for row in rows for pick in row.values()]
-        used = {index for value in values for index in [*value.span, value.last + value.unit.isalpha()]}
-        rest = [token for index, token in enumerate(self.question.tokens) if index not in used]
-        unexplained = {token.stem for token in rest} - {"", *WEAK, *step.form.known, *stems("meant")}
-        if not rows[0] or unexplained or any(token.word.startswith("thank") for token in rest):
-            return None
-        if planned and planned[0].score > step.score + 1:
-            return None
-        if any(token.kind == "operator" for token in rest):
-            return None  # "and times 3" works on the last result, not on the last arguments
-        return replace(step, rows=[kept | row for row in rows])
+        return next((step for step in before if step.form.tool.name == asked[1] and not step.complete), None)
 
     def _groundwork(self, step: Step) -> list[Step]:
         """A tool that can be called now, and whose description promises what the step lacks."""
@@ -177,7 +115,7 @@ class Turn:
                 for theirs, pick in other.rows[0].items()
                 if theirs.name == slot.name and theirs.type == slot.type and slot.words
             ]
-            if shared:
+            if shared and stem("result") not in step.passage.meant:
                 found[slot] = shared[0]
             elif not waiting and (pick := self._remembered(step, slot, found)):
                 found[slot] = pick
@@ -189,11 +127,13 @@ class Turn:
         asked = [i for i, m in enumerate(self.since) if any(c.name == step.form.tool.name for c in m.calls)]
         bad = [result for _, result in self.failures]
         results = [m for m in self.since[: min(asked, default=len(self.since))] if m not in bad]
-        refers = FOLLOW_UP.match(self.question.text) or any(
-            t.word in POINTERS | {"my", "the"} for t in step.passage.tokens
-        )
+        words = {token.word for token in step.passage.tokens}
+        summing = all(SYMBOLS.keys() & stems(name) for name in (step.form.tool.name, self.last_call.name))
+        refers = summing or FOLLOW_UP.match(self.question.text) or words & (POINTERS | {"my", "the"})
         earlier = [message for message in self.earlier if refers or message.role == "system"]
-        pick = recall(step.form, slot, [*earlier, *results])
+        pointed_at = slot.sort in ("prose", "other") and bool(words & {"it", "result"})
+        pick = recall(step.form, slot, results, calls=False, pointed_at=True) if pointed_at else None
+        pick = pick or recall(step.form, slot, [*earlier, *results])
         for before, token in pairwise(step.passage.tokens):
             if not pick and before.word in ("its", "their", "that") and token.stem:  # "refund its total"
                 pick = recall(step.form, replace(slot, path=(token.word,)), [*earlier, *results])
@@ -234,7 +174,8 @@ class Turn:
             if mended not in self.tried
         ]
         for proposal in planned:
-            if proposal.call in self.tried or any(proposal.call == other.call for other in proposals):
+            made = [*self.tried, *(other.call for other in proposals)].count(proposal.call)
+            if made >= proposal.times or any(proposal.call == call for call, _ in self.failures):
                 continue
             if twins := [call for call in stand_ins if call.name == proposal.call.name or len(planned) == 1]:
                 stand_ins.remove(twins[0])

@@ -1,24 +1,36 @@
 """Step 3: find the stretches of a text that could be values."""
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any
 
-from toolcourse.practice.reading.english import ARITHMETIC, ARTICLES, ASKING, PADDING, PREPOSITIONS, ROLES
+from toolcourse.practice.reading.english import (
+    ARITHMETIC,
+    ARTICLES,
+    ASKING,
+    LABELS,
+    PADDING,
+    POINTERS,
+    PREPOSITIONS,
+    ROLES,
+)
 from toolcourse.practice.reading.runs import find_runs
 from toolcourse.practice.reading.slots import Form
-from toolcourse.practice.reading.words import WEAK, Passage, Token, stem, stems, tokenize
+from toolcourse.practice.reading.words import WEAK, Passage, Token, stem, stems, synonyms, tokenize
 
 GLUED = re.compile(r"(?<![\w/:-])(?=[\w:.-]*[\d/])\w[\w/:.-]*\w")  # "12B", "fix/login"
+STAND_INS = POINTERS | LABELS | ARTICLES | PADDING | {"result"}  # "the result" and "my sentence" are no text
+YEARLESS = re.compile(r"\D*\d\d?\D*")  # of a date
 SYMBOLS = {stem(name): words.split()[0] for name, words in ARITHMETIC.items()} | {"power": "**"}
 
 
 @dataclass(frozen=True)
 class Value:
-    kind: str  # a token's kind, or name, pair, phrase, stretch, tail, whole, formula, option, or an amount's
+    kind: str  # a token's kind, or name, pair, phrase, stretch, rest, tail, whole, formula, option, or an amount's
     first: int  # token positions
     last: int
     text: str
@@ -36,7 +48,7 @@ class Value:
         return used.keys().isdisjoint(self.span)
 
     def is_like(self, other: "Value") -> bool:
-        kinds = {self.kind, other.kind}
+        kinds = {self.kind.replace("hint", "option"), other.kind.replace("hint", "option")}
         worded = "option" in kinds and kinds <= {"option", "name", "phrase", "quote"}
         return len(kinds) == 1 or worded or kinds == {"code", "number"}
 
@@ -48,10 +60,11 @@ def _value(passage: Passage, kind: str, first: int, last: int) -> Value:
         marks = {
             "%": unit == "percent",
             "money": re.match("-?[$€£]", text),
+            "of us": (unit, passage.word(last + 2)) == ("of", "us"),
             "a year": re.fullmatch(r"(1[5-9]|20)\d\d", text),
         }
         unit = next((mark for mark in marks if marks[mark]), unit)
-    if kind == "date" and re.fullmatch(r"\D*\d\d?\D*", text):  # "from 5 June to 9 June 2031"
+    if kind == "date" and YEARLESS.fullmatch(text):  # "from 5 June to 9 June 2031"
         years = (re.search(r" \d{4}$", t.text) for t in passage.tokens[last:] if t.kind == "date")
         text += next((year[0] for year in years if year), "")
     lead = passage.word(first - 1 - (passage.word(first - 1) in ARTICLES))
@@ -80,14 +93,12 @@ def _texts(passage: Passage, form: Form) -> Iterator[Value]:
     """Free text: what follows a colon, the stretches between the tool's own words, or the whole question."""
     tokens = passage.tokens
     asked = next((index for index, token in enumerate(tokens) if token.stem in form.known), None)
-    for index, token in enumerate(tokens[:-1]):
-        if (
-            token.word in (":", "saying", "says")
-            and index >= (asked or 0)
-            and tokens[index + 1].kind not in ("quote", "mark")
-        ):
-            yield _value(passage, "tail", index + 1, len(tokens) - 1)
-            break
+    marks = [i for i, t in enumerate(tokens[:-1]) if t.word in (":", "saying", "says") and i >= (asked or 0)]
+    labelled = [i for i in marks[1:] if tokens[i - 1].stem in form.slot_words]  # "title: A, text: B"
+    for mark, end in pairwise([*marks[:1], *labelled, len(tokens) + 1]):
+        last = end - 2 - (passage.word(end - 2) in (",", ";", "and"))
+        if mark < last and tokens[mark + 1].kind not in ("quote", "mark"):
+            yield _value(passage, "tail", mark + 1, last)
     if tokens and not any(
         t.stem in stems(f"{form.tool.name.split('_')[0]} search find look") for t in tokens
     ):
@@ -117,6 +128,7 @@ def _texts(passage: Passage, form: Form) -> Iterator[Value]:
         return
     start = asked if max(free, default=0) > asked else 0
     for group in (list(g) for divider, g in groupby(range(start, len(tokens)), key=divides) if not divider):
+        yield from _rest(passage, form, group)
         run = [i for i in group if tokens[i].kind == "word" and tokens[i].word not in PADDING]
         run = [
             i for i in run if i in free or (i > asked and (not tokens[i].stem or passage.word(i - 1) == "to"))
@@ -126,6 +138,19 @@ def _texts(passage: Passage, form: Form) -> Iterator[Value]:
             end = max([run[-1], *(i for i in group if tokens[i].kind == "number" and not form.numeric)])
             starts = [run[0], *(i for i in run[1:] if passage.word(i - 1) in ("for", "about", "on"))]
             yield from (_value(passage, "stretch", first, end) for first in starts)
+
+
+def _rest(passage: Passage, form: Form, group: list[int]) -> Iterator[Value]:
+    """All that follows the tool's words, however plain: the "how are you" of "whisper how are you"."""
+    tokens = passage.tokens
+    first = max([group[0], *(index + 1 for index in group if tokens[index].stem in form.known)])
+    first += passage.word(first) in PREPOSITIONS
+    first += 2 * (passage.word(first) == "the" and passage.word(first + 1) in LABELS)
+    last = group[-1] - (passage.word(group[-1]) in ("please", "and"))
+    said = {token.word for token in tokens[first : last + 1]}
+    describes = any(token.stem in form.known for token in tokens[last + 1 : last + 2])  # "add a new task"
+    if first > 0 and not describes and said - STAND_INS:
+        yield _value(passage, "rest", first, last)
 
 
 def find_formulas(passage: Passage) -> Iterator[Value]:
@@ -173,6 +198,24 @@ def find_options(passage: Passage, options: list[Any]) -> Iterator[Value]:
                 yield replace(_value(passage, "option", index, index), text=option)
             elif wanted and meant and tuple(said[i] for i in run) == wanted:
                 yield replace(_value(passage, "option", index, run[-1]), text=option)
+
+
+def find_hints(passage: Passage, options: list[Any], known: Container[str]) -> Iterator[Value]:
+    """Words that point at just one option without spelling it: "month" for `last_month`, "avg" for `average`."""
+    owners = defaultdict(set)
+    for option in map(str, options):
+        for word in set(stems(option)) - WEAK:
+            for other in synonyms(word):
+                owners[other].add(option)
+    for index, token in enumerate(passage.tokens):
+        word = stem(token.word.split()[-1]) if token.kind == "date" else token.stem
+        word = (
+            word
+            if word in owners
+            else stem(token.word + passage.word(index + 1 + (passage.word(index + 1) == "-")))
+        )
+        if len(owners.get(word, ())) == 1 and word not in known:
+            yield replace(_value(passage, "hint", index, index), text=min(owners[word]))
 
 
 @lru_cache(maxsize=5_000)

@@ -11,7 +11,7 @@ from toolcourse.practice.reading.slots import Form
 from toolcourse.practice.reading.weighing import Signs
 from toolcourse.practice.reading.words import PLAIN, WEAK, Passage, stems, synonyms
 
-LOOSE = ("phrase", "stretch", "whole", "switch")
+LOOSE = ("phrase", "stretch", "rest", "whole", "switch")
 FIRM = ("number", "code", "quote", "literal", "formula", "address")
 
 
@@ -22,6 +22,7 @@ def signs_of_wanting(
     tokens, first = passage.tokens, rows[0]
     picks = [pick for row in rows for pick in row.values()]
     firm = [pick for pick in first.values() if pick.value.kind not in LOOSE]
+    vague = all(tokens[pick.value.first].word == "today" for pick in firm)  # "that is all for today"
     takes_question = any(pick.value.kind == "whole" for pick in picks)
     used = {index for pick in picks for index in pick.value.span}
     spare = [token for index, token in enumerate(tokens) if index not in used]
@@ -51,8 +52,9 @@ def signs_of_wanting(
         "two words of the name, in order": not in_order.isdisjoint(pairwise(name)),
         "two words of the description, in order": not in_order.isdisjoint(pairwise(described)),
         "opens with the tool's verb": any(token.stem in verbs for token in passage.openers),
-        "yes or no, as the tool answers": yes_or_no and passage.opens(WHETHER + "|does|do|can"),
-        "an open question, for a tool that says yes or no": yes_or_no and passage.opens("(wh|how)"),
+        "yes or no, as the tool answers": yes_or_no and passage.opens(rf"{WHETHER}|(does|do|can)\b"),
+        "an open question, for a tool that says yes or no": yes_or_no
+        and passage.opens(r"(wh(at|ich|o|ose|en|ere|y)|how)s?\b"),
         "a command, for a search": takes_question and commands,
         "no unknown word": not unknown,
         "an unknown word before the name's": any(a in unknown and b in name for a, b in side_by_side),
@@ -60,10 +62,19 @@ def signs_of_wanting(
         "a few words only": len(tokens) < 6,
         "an enquiry, for a tool that acts": passage.opens(ENQUIRY) and unasked,
         "asks why": passage.opens(WHY),
-        "small talk, with no firm value": passage.opens(SMALL_TALK) and not firm and not takes_question,
+        "small talk, with no firm value": passage.opens(SMALL_TALK) and vague and not takes_question,
         "a remark, for a search": passage.opens(REMARK) and takes_question,
         "how well the values fit": min(fsum(max(pick.fit + 2, 0) for pick in firm), 30) / 10,
+        "a command to act, for a tool that does not": not form.may_act
+        and not passage.opens(r"(put|turn|change) (.* )?in(to)? ")  # these only convert
+        and any(t.stem in set(stems(ACTING)) - WEAK and t.stem not in known for t in passage.openers[:1]),
+        "optional values that are clearly meant": min(
+            sum(p.clear and not s.required for s, p in first.items()), 2
+        ),
         "an option is named": any(pick.value.kind == "option" for pick in firm),
+        "a formula, for a tool that takes one": any(
+            p.value.kind == s.sort == "formula" for s, p in first.items()
+        ),
         "a required value is lacking": bool(form.missing(first)),
         "a firm value is left over": any(token.kind in FIRM for token in spare),
         "several calls": len(rows) > 1,

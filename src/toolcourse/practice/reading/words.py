@@ -20,7 +20,7 @@ TOKEN = re.compile(
         |['‘](?:[^'‘’]|(?<=\w)['’](?=\w))+['’](?!\w)))
     |(?P<date>\d{{4}}[-/]\d\d[-/]\d\d(?:T[\d:]+)?|\d\d?/\d\d?/\d{{4}}|(?:today|tomorrow|yesterday)\b(?!['’])
         |(?:(?:next|last|this)\ )?(?:mon|tues|wednes|thurs|fri|satur|sun)day\b
-        |(?:next|last|this)\ (?:weekend|week|month|year)\b
+        |(?:next|last|this)\ (?:weekend|week|month|year)(?:['’]s)?\b
         |(?:{MONTH}\.?\ {DAY}|{DAY}\ (?:of\ )?{MONTH})(?:,?\ \d{{4}}\b)?)
     |(?P<literal>\[(?:[^\[\]]|\[[^\[\]]*\])+\]|\{{[^{{}}]+\}})
     |(?P<formula>[a-z]{{3,4}}\(\d?x\)|(?=-?\d{{0,9}}[xy](?:\^|\*\*))-?{TERM}(?:\ ?[-+]\ ?{TERM}){{0,9}})
@@ -28,8 +28,10 @@ TOKEN = re.compile(
     |(?P<address>https?://\S*[\w/]|[\w.+-]{{1,64}}@[\w-]+(?:\.[\w-]+)+
         |(?:[a-z]:)?[\w./~-]{{0,200}}\w\.[a-z]\w+(?:/[\w./-]*\w)?|\d{{1,3}}(?:\.\d+){{2,}}|(?<![\w)])[.~]{{0,2}}(?:/[\w.-]*\w){{2,}})
     |(?P<code>(?!(?<=\d)x\d)[a-z]{{1,12}}(?:[-_][a-z]{{1,12}}){{0,3}}[-_]?\d+(?:[-_]?[a-z\d])*
+        |(?<![\d)])(?<![\d)]\ )\+\d{{1,3}}(?:[ -]?\d{{2,6}}){{3,4}}\b|\b(?<![.,])0\d{{1,4}}(?:\ \d{{3,6}}){{1,3}}\b
+        |\(\d{{3}}\)\ ?\d{{3}}[ -]\d{{4}}\b
         |\d+(?:-\d+){{2,}}|\d{{3,4}}-\d{{4}}\b|\d{{1,9}}(?![xe]\d)[a-z]{{1,9}}\d[a-z\d]*)
-    |(?P<number>(?<![/\d])[1-7]/[2348](?=\ (?!plus|minus|times|time|and|div|mul)[a-z])
+    |(?P<number>(?<![/\d])(?:\d{{1,3}}\ )?[1-7]/[2348](?=\ (?!plus|minus|times|time|and|div|mul)[a-z])
         |[$€£]\d[\d.]{{0,9}}[km]\b
         |(?:(?<![\w)])[-−])?[$€£]?(?:\d{{1,3}}(?:,\d{{3}})+(?!\d)|\d+|(?<!\w)(?=\.\d))(?:\.\d+)?
         (?:(?:e|\ ?[x×*]\ ?10\^)[-+]?\d\d?\b)?(?:(?:st|nd|rd|th)\b)?)
@@ -125,6 +127,15 @@ def akin(word: str, others: frozenset[str]) -> bool:
     return not others.isdisjoint(synonyms(word)) or any(starts)
 
 
+def abbreviates(one: str, other: str) -> bool:
+    """Whether two words are one unit: "kg" and "kilograms"."""
+    short, long = sorted((one, other), key=len)
+    if short in english.FILLERS or not short[:1].isalpha():
+        return False
+    letters_in_order = len(short) < 4 and re.match(".*".join(map(re.escape, short)), long)
+    return stem(short) == stem(long) or bool(letters_in_order)
+
+
 def tokenize(text: str) -> list[Token]:
     tokens: list[Token] = []
     for match in TOKEN.finditer(text):
@@ -137,6 +148,9 @@ def tokenize(text: str) -> list[Token]:
         tokens.append(token)
         if kind == "word":
             _read_number_word(tokens)
+        if [t.word for t in tokens[-3:]] == ["and", "a", "half"] and tokens[-4:][0].word.isdecimal():
+            whole = tokens[-4]
+            tokens[-4:] = [replace(whole, end=token.end, word=f"{whole.word}.5")]
         # "Minus" is a sign, unless a number stands before it.
         signed = len(tokens) > 1 and tokens[-1].kind == "number" and tokens[-2].word in ("negative", "minus")
         if signed and not any(map(_ends_an_amount, tokens[-3:-2])):
@@ -150,10 +164,19 @@ def _in_digits(words: str) -> str:
     return digits if re.fullmatch(r"\d[\d.]*", digits) else ""
 
 
+def ordinal(word: str) -> str:
+    """The digits of "third" or "3rd", or nothing."""
+    match = re.fullmatch(r"(\d+)(st|nd|rd|th)", alpha2digit(word, "en", 0))
+    return match[1] if match else ""
+
+
 def _read_number_word(tokens: list[Token]) -> None:
     """Turn the last token into a number if it is one, joining "forty" to "two" and "2" to "million"."""
     last = tokens[-1]
     if last.word.endswith("s") or not (digits := _in_digits(last.word)):
+        return
+    before = tokens[-2].word if len(tokens) > 1 else ""
+    if last.word == "one" and (before in english.CHOOSING or ordinal(before)):  # "the second one" is not 1
         return
     tokens[-1] = replace(last, kind="number", word=digits, stem="")
     for size in (2, 3):
