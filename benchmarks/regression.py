@@ -33,4 +33,4 @@ def solve(choices: list[Choice]) -> dict[str, float]:
             curve = used.T @ (used * share[:, None]) - means.T @ means + PULL * np.eye(len(slope))
             found[kept] += np.linalg.solve(curve, slope - PULL * found[kept]).clip(-1, 1)
         kept = abs(found) >= SMALLEST
-    return {name: round(float(weight), 1) for name, weight in zip(names, found, strict=True) if weight}
+    return {name: round(float(weight), 2) for name, weight in zip(names, found, strict=True) if weight}

@@ -45,6 +45,13 @@ USAGE = spec("get_usage", "Get the usage.", period={"enum": ["last_day", "last_w
         (TOSS, "toss a coin twice please", ["toss_coin()"] * 2),
         (TOSS, "Toss a coin, I have lost 3 times", ["toss_coin()"]),
         (THROW, "Throw a die three times", ["throw_die()"] * 3),
+        (TOSS, "Toss 4 coins", ["toss_coin()"] * 4),
+        (
+            optional(spec("make_key", "Make a key.", bits="integer"), "bits"),
+            "Make 2 keys",
+            ["make_key()"] * 2,
+        ),
+        (spec("list_keys", "List the keys."), "List 2 keys", ["list_keys()"]),
         (SPIN, "Spin the wheel 4 times", ["spin_wheel(4)"]),
         (SHOUT, "shout hello world", ["shout('hello world')"]),
         (SHOUT, "Shout the word banana", ["shout('banana')"]),
@@ -118,6 +125,26 @@ def test_any_hours_and_minutes_add_up(hours, minutes, joint):
 def test_a_converter_works_one_way(question):
     assert written(ask(question, [TO_METRES, TO_FEET]).calls) == ["metres_to_feet(9)"]
     assert "does not make that conversion" in ask(question, [TO_METRES]).text
+
+
+@pytest.mark.parametrize("name", ["convert_to_metres", "convert_feet_to_metres", "ft_to_m", "to_metres"])
+@pytest.mark.parametrize("unit", ["feet", "ft", "foot"])
+def test_a_converter_is_used_however_it_is_named(name, unit):
+    tool = spec(name, "Convert feet to metres.", feet="number")
+    assert written(ask(f"Convert 1 {unit} to metres", [tool]).calls) == [f"{name}(1)"]
+
+
+@pytest.mark.parametrize(
+    ("name", "question"),
+    [
+        ("pounds_to_kg", "Convert 9 lbs to kg"),
+        ("kg_to_pounds", "Convert 9 kilos to pounds"),
+        ("celsius_to_kelvin", "Convert 9 centigrade to kelvin"),
+        ("convert_to_metres", "Convert 9 yards to metres"),
+    ],
+)
+def test_a_converter_takes_other_names_for_its_unit(name, question):
+    assert written(ask(question, [spec(name, "Convert an amount.", value="number")]).calls) == [f"{name}(9)"]
 
 
 def test_a_converter_is_not_used_for_other_units():
@@ -232,3 +259,82 @@ def test_a_date_gives_its_parts_to_a_tool_that_takes_them_apart():
         "get_weekday", "Get the weekday of a date.", day="integer", month="integer", year="integer"
     )
     assert written(ask("Get the weekday of 9 May 1950", [weekday]).calls) == ["get_weekday(9, 5, 1950)"]
+
+
+CHORES = [
+    spec("add_chore", "Add a chore to the list.", chore="string"),
+    spec("list_chores", "List all chores."),
+]
+DOUBLE = spec("double", "Double a number.", x="number")
+HALVE = spec("half", "Get half of a number.", x="number")
+SEAT = spec("get_seat", "Get the seat of a county.", county="string")
+FORECAST = spec("get_forecast", "Get the forecast for a city.", city="string")
+FERRIES = [
+    spec(
+        "search_ferries",
+        "Search for ferries on a date.",
+        origin="string",
+        destination="string",
+        date="string",
+    ),
+    spec("book_ferry", "Book a ferry for a passenger.", ferry_number="string", passenger="string"),
+]
+MOVE = spec(
+    "transfer",
+    "Transfer points between accounts.",
+    amount="integer",
+    from_account="string",
+    to_account="string",
+)
+
+
+@pytest.mark.parametrize(
+    ("tools", "question", "result", "expected"),
+    [
+        (
+            CHORES,
+            "add mop floor and then show my chores",
+            "Done.",
+            ["add_chore('mop floor')", "list_chores()"],
+        ),
+        ([DOUBLE, HALVE], "What is the double of the half of 18?", "9", ["half(18)", "double(9)"]),
+        (
+            [SEAT, FORECAST],
+            "What is the forecast in the seat of Kent?",
+            "Maidstone",
+            ["get_seat('Kent')", "get_forecast('Maidstone')"],
+        ),
+        (FERRIES, "I need a ferry from Hull to Rotterdam", "", []),
+        ([MOVE], "Transfer 40 from savings to checking", "Done.", ["transfer(40, 'savings', 'checking')"]),
+        ([THROW], "throw 1 die", "4", ["throw_die()"]),
+        ([TO_METRES], "convert 3 yards to metres", "", []),
+        (
+            [TO_METRES, TO_FEET],
+            "3 feet to metres and 5 metres to feet",
+            "1",
+            ["feet_to_metres(3)", "metres_to_feet(5)"],
+        ),
+    ],
+)
+def test_a_request_to_a_few_small_tools(tools, question, result, expected):
+    assert talk(question, tools=tools, result=result)[0] == expected
+
+
+def test_a_follow_up_goes_where_its_preposition_points():
+    tool = spec("translate", "Translate a text.", text="string", target_language="string")
+    calls, _ = talk("Translate 'good night' into Welsh", "now in irish", tools=[tool])
+    assert calls[1] == "translate('good night', 'irish')"
+
+
+@pytest.mark.parametrize(
+    ("question", "owned_up"),
+    [("Pay the cleaner and list my chores", True), ("Add a chore: pay the cleaner, send the keys", False)],
+)
+def test_it_says_which_command_it_left_undone(question, owned_up):
+    _, answer = talk(question, tools=CHORES)
+    assert ("No description mentions 'Pay', so I did not do that." in answer) is owned_up
+    assert answer.count("did not do") == owned_up
+
+
+def test_a_name_is_not_blamed_for_a_refusal():
+    assert "mentions 'sleeting'. So" in ask("Is it sleeting in Tromsø?", [FORECAST]).text

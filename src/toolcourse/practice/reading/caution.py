@@ -4,7 +4,7 @@ import re
 from collections.abc import Container
 from itertools import pairwise
 
-from toolcourse.practice.reading.english import ACTING, ENQUIRY, FILLERS, OPPOSITES, WHETHER
+from toolcourse.practice.reading.english import ACTING, ENQUIRY, FILLERS, OPPOSITES, READING, WHETHER
 from toolcourse.practice.reading.slots import Form
 from toolcourse.practice.reading.words import Passage, abbreviates, stem, stems
 
@@ -30,7 +30,7 @@ def objection(form: Form, passage: Passage, known: Container[str]) -> str:
     operators = [token for token in passage.tokens if token.kind == "operator"]
     commanded = any(token.stem == verb for token in [*passage.openers, *operators])
     if passage.opens(WHETHER) and not commanded and (form.acts or (form.may_act and verb in said)):
-        return "it acts, and you only ask a question"
+        return "it would change something, and you only ask a question"
     if verb in CHANGES - said and (verb in DESTROYS or (form.acts and passage.opens(ENQUIRY))):
         return "it changes something, and you do not ask for that"
     return f"it does not {passage.word(0)} anything" if first in DESTROYS and first not in known else ""
@@ -48,8 +48,12 @@ def _other_units(form: Form, passage: Passage) -> bool:
     def holds(said: list[str], units: list[str]) -> bool:
         return any(abbreviates(word, unit) for word in said for unit in units)
 
+    # A short word ("lbs") or one with the same initial ("centigrade") may be another name for the unit.
+    spelt_out = re.findall(r"\d ([a-z]{4,}) (?:in)?to\b", words) if len(name[1]) > 3 else []
+    foreign = any(word[0] != name[1][0] and stem(word) not in form.known for word in spelt_out if stems(word))
+    foreign = foreign and stem(name[1]) not in stems(READING)  # `convert_to_metres` names no source
     backwards = holds(given, targets) and not holds(given, [name[1]])
     elsewhere = any(word.isalpha() and word not in FILLERS for word in wanted) and not holds(
         words.split(), targets
     )
-    return backwards or elsewhere or (holds(wanted, [name[1]]) and not holds(wanted, targets))
+    return foreign or backwards or elsewhere or (holds(wanted, [name[1]]) and not holds(wanted, targets))

@@ -50,11 +50,15 @@ class Step:
     @property
     def times(self) -> int:
         """How often a command such as "flip it 3 times" asks for the call, if no argument takes that number."""
-        words = " ".join(token.word for token in self.passage.tokens)
-        asked = re.fullmatch(r"[^,;.?!]* (?:(\d\d?) times|twice)(?: ,)?(?: please)?\W*", words)
+        words = " ".join(token.word for token in self.passage.tokens).replace(" twice", " 2 times")
+        asked = re.fullmatch(r"[^,;.?!]* (\d\d?) (\w+)(?: ,)?(?: please)?\W*", words)
         commanded = any(token.stem in self.form.verbs for token in self.passage.openers[:1])
-        taken = any(pick.value.unit == "times" for pick in self.rows[0].values())
-        return min(int(asked[1] or 2), MAX_CALLS) or 1 if asked and commanded and not taken else 1
+        if not (asked and commanded and self.form.is_repeated_by(asked[2])):
+            return 1
+        if asked[2] != "times" and self.form.missing(()):  # "order 2 pizzas" is not two orders
+            return 1
+        taken = any(pick.value.unit == asked[2] for pick in self.rows[0].values())
+        return 1 if taken else min(int(asked[1]), MAX_CALLS) or 1
 
 
 def _key(token: Token) -> str:
@@ -119,8 +123,8 @@ class Toolbox:
 
     def best(self, passage: Passage, least: float = 0) -> Step | None:
         steps = [step for step in self.shortlist(passage) if not step.objection]
-        steps = [step for step in steps if step.score > least - ASKING_IS_CHEAP * step.only_asks]
-        return max(steps, key=lambda step: step.score, default=None)
+        best = max(steps, key=lambda step: step.score, default=None)
+        return best if best and best.score > least - ASKING_IS_CHEAP * best.only_asks else None
 
     def respelt(self, passage: Passage) -> Passage:
         """Read a word that no tool has as one that it mistypes ("wether"), shortens ("vol") or lengthens."""

@@ -31,7 +31,7 @@ SMALL_WORDS = {
     "'is'": listed("am is are was were be been"),
 }
 PADDING = PREPOSITIONS | listed(
-    """a an the this that my me some is are and or as please pls - up
+    """a an the this that my me some is are and or then as please pls - up
     called named mention mentions mentioning containing"""
 )
 INSIDE_NAMES = listed("of the de la le da du van von in a to for - &")
@@ -75,7 +75,12 @@ IRREGULAR = """took take|taken take|gave give|made make|went go|gone go|came com
     |sent send|spent spend|built build|won win|ate eat|drank drink|drunk drink|slept sleep|children child
     |percentage percent"""
 # Other ways to say a word.
-IDIOMS = {"price": r"\bhow much (is|are)\b", "count": r"\bhow many\b", "square": r"\bsquared\b"}
+IDIOMS = {
+    "price": r"\bhow much (is|are)\b",
+    "count": r"\bhow many\b",
+    "square": r"\bsquared\b",
+    "search": r"^look (up|for)\b",
+}
 # What a word says about the value after it.
 ROLES = {
     "from": "source origin start departure initial old min lower",
@@ -131,7 +136,7 @@ WHY = r"(why|what (makes|causes))\b"
 REMARK = r"(i|my|you|the|that|this|it|thanks?)\b(?! (want|need|would|like to)|'d)[^.?!]*[.!]*$"
 SMALL_TALK = "|".join(
     [
-        r"(how (do|does|can|should|to)|explain|should|can i(?! see| get| have)|do you|is it \w+ to|who)\b",
+        r"(how (do|does|can|should|to)|explain|should|can i(?! see| get| have)|do you|is it \w+ to|who|have an?)\b",
         r"what('s| is) (an?|your)\b|what are (?!the|my)|what does .* (mean|stand for)",
         r".*\b(differ from|difference between|same (thing )?as|\w+er than)\b",
         r".*\b(good|bad|great|better|best|worst|favou?rite|love|hate|think)\b",
@@ -143,6 +148,6 @@ SMALL_TALK = "|".join(
 SCENE = "|".join(
     [
         r"(an?|my|there (is|are)|(i|we) (have|had|am|was|bought))\b.*\.$",
-        r"(if|don't|do not|(his|her|their|its|my) (\w+ ){1,2}is)\b",
+        r"(if|don't|do not|(his|her|their|its|my|the) (\w+ ){1,2}is|there (is|are))\b",
     ]
 )

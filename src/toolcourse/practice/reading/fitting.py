@@ -130,7 +130,9 @@ class Judge:
         shown = shape(str(content)) in map(shape, slot.id_examples) or slot.allows(str(content))
         if slot.name in ("letter", "char"):
             return {"the kind that the slot wants": 1} if len(str(content)) == 1 else {}
-        if value.kind == "literal" or (shown and value.kind in ("code", "quote", "number")):
+        if value.kind == "literal":
+            return {"the kind that the slot wants": 1, "a list or object, written out": 1}
+        if shown and value.kind in ("code", "quote", "number"):
             return {"the kind that the slot wants": 1, SHAPED: 1} | self.edges.get(value, {})
         if value.kind not in wanted + bearable or self._ruled_out(slot, value):
             return {}
@@ -147,8 +149,10 @@ class Judge:
     def _ruled_out(self, slot: Slot, value: Value) -> bool:
         """Whether the value cannot be meant for the slot, whatever stands around it."""
         first, after = self.passage.tokens[value.first], self.passage.word(value.last + 1)
-        if value.kind == "number" and after == "times":
-            return not (slot.required or slot.counts or slot.mentions("times"))  # "roll it 3 times"
+        if value.kind == "number" and self.form.is_repeated_by(after):
+            return not (slot.required or slot.counts or slot.mentions(after))
+        if first.text == "one" and slot.type == "string" and self.passage.word(value.first - 2) == "the":
+            return True  # "the kitchen one"
         if value.kind == "number":  # the "two" of "Add two numbers"
             return first.text.isalpha() and f" {first.text} {after}" in self.form.tool.description
         if first.kind == "date" and value.first == value.last and value.kind != "part":
@@ -158,7 +162,9 @@ class Judge:
             return bool(slot.id_examples) and shape(value.text) in map(shape, examples)
         if value.kind not in ("name", "pair", "phrase", "stretch", "rest"):
             return False
-        unlike_id = bool(slot.id_examples) and not re.search(r"\d|^[A-Z]+$", value.text)
+        unlike_id = bool(slot.id_examples or slot.means("number")) and not re.search(
+            r"\d|^[A-Z]+$", value.text
+        )
         return (
             (value.kind == "pair" and not slot.takes_region)
             or (slot.sort == "code" and unlike_id)
@@ -216,13 +222,12 @@ class Judge:
         marked = value.unit in UNITS and slot.mentions(UNITS[value.unit]) and slot.name != "years"
         measured = any(abbreviates(value.unit, word) for word in slot.units)
         things = value.unit.endswith("s") or stem(value.unit) in stems(self.form.tool.name)
-        counts = things and slot.counts
         in_words = self.passage.tokens[value.first].text.isalpha()
         needed = sum(other.required for other in self.form.numeric) or len(self.form.numeric)
         return {
             "the unit that the slot wants": marked or measured or number != as_number(value.text),
             "a year, for a slot that wants none": value.unit == "a year" and not marked,
-            "counts things, as the slot does": counts,
+            "counts things, as the slot does": things and slot.counts,
             "in words, with enough others in digits": in_words and self.in_digits >= needed,
             "out of range": not slot.schema.get("minimum", number)
             <= number

@@ -1,5 +1,6 @@
 """Step 8: cut a question that asks for several tools into steps. `weights.ANOTHER` says where."""
 
+import re
 from collections.abc import Container, Iterator
 from dataclasses import replace
 from itertools import pairwise
@@ -10,7 +11,7 @@ from toolcourse.practice.reading.english import BREAKS, SCENE
 from toolcourse.practice.reading.slots import Form
 from toolcourse.practice.reading.weighing import Signs, weigh
 from toolcourse.practice.reading.weights import ANOTHER
-from toolcourse.practice.reading.words import WEAK, Passage
+from toolcourse.practice.reading.words import WEAK, Passage, synonyms
 
 LENIENCE = -4.0  # a clause may lean on the rest of the question, so it can score this low
 
@@ -60,13 +61,18 @@ def parting(toolbox: Toolbox, question: Passage, last: Step, step: Step) -> Sign
         "the first has its values": last.complete,
         "the first does better with both clauses": max(min(both.score - last.score, 4), -4) / 2,
         "the second has its values": step.complete,
+        "the first tool must not serve the second": bool(toolbox.step(last.form, step.passage).objection),
     }
 
 
 def _commands(last: Step, step: Step) -> bool:
     """In "read it and write it down" each clause opens with its own tool's verb, whatever values it lacks."""
-    verbs = [{token.stem for token in each.passage.openers} & each.form.verbs for each in (last, step)]
-    return all(verbs) and bool(verbs[1] - last.form.known - WEAK) and step.score > 0
+    verbs = [
+        {t.stem for t in each.passage.openers if each.form.verbs.intersection(synonyms(t.stem))}
+        for each in (last, step)
+    ]
+    differs = bool(verbs[1] - last.form.known - WEAK) or last.form.acts != step.form.acts
+    return all(verbs) and differs and step.score > 0
 
 
 def _lead_over(toolbox: Toolbox, step: Step, rival: Form) -> float:
@@ -85,11 +91,21 @@ def _chained(toolbox: Toolbox, step: Step) -> list[Step]:
             continue
         # A word that asks for one of the tools is no value for the other.
         one, other = _without(step, matched), _without(other, step.matched)
-        first, then = (one, other) if one.complete else (other, one)
-        heads = [step.passage.text.find(max(s.matched, key=s.matched.__getitem__)) for s in (then, first)]
-        if first.complete and first.rows[0] and not then.complete and heads[0] < heads[1]:
+        then, first = sorted((one, other), key=_head)
+        between = step.passage.text[_head(then) : _head(first)]
+        if re.search(
+            r"\b(of|in|for) the $", between
+        ):  # in "the root of the square of 4", the 4 is the square's
+            taken = {pick.value.first for pick in first.rows[0].values()}
+            then = replace(then, rows=[{s: p for s, p in then.rows[0].items() if p.value.first not in taken}])
+        if between and first.complete and first.rows[0] and not then.complete:
             return [first, then]
     return [step]
+
+
+def _head(step: Step) -> int:
+    """Where the word stands that speaks most for the tool."""
+    return step.passage.text.find(max(step.matched, key=step.matched.__getitem__))
 
 
 def _without(step: Step, words: Container[str]) -> Step:

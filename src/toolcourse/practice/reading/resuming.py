@@ -16,7 +16,7 @@ from toolcourse.practice.reading.vocabulary import ARGUMENT
 from toolcourse.practice.reading.words import WEAK, Passage, stems
 
 FOLLOW_UP = re.compile(
-    r"(?i)\W*(and|(what|how) about|now|also|same|actually|no|sorry|in|at|for|make|only|with)\b"
+    r"(?i)\W*(and|(what|how) about|what if|now|also|same|actually|no|sorry|in|at|for|make|only|with)\b"
 )
 ONCE_MORE = "(again|once more|one more( time)?|another( one)?)"
 WITHDRAWN = re.compile(r"(?i)\W*(never ?mind|forget (it|that)|(cancel|stop|no)( it| that|,? thanks)?\W*$)")
@@ -84,7 +84,7 @@ def follow_up(toolbox: Toolbox, last: Call, question: Passage, planned: list[Ste
 
 def _replaces(pick: Pick, slot: Slot, kept: Row) -> bool:
     """After a call with "Alice" and "maths", "Bob" can only replace the one and "physics" the other."""
-    if pick.value.kind not in ("name", "phrase"):
+    if (pick.cued and pick.value.lead != "about") or pick.value.kind not in ("name", "phrase"):
         return pick.value.kind != "whole"
     texts = {s: old.content for s, old in kept.items() if isinstance(old.content, str) and not s.options}
     alike = [s for s, text in texts.items() if text[:1].isupper() == pick.value.text[:1].isupper()]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Container, Iterator
 
-from toolcourse.practice.reading.english import INSIDE_NAMES, LABELS, PREPOSITIONS, SMALL_WORDS
+from toolcourse.practice.reading.english import ACTING, INSIDE_NAMES, LABELS, PREPOSITIONS, SMALL_WORDS
 from toolcourse.practice.reading.slots import Form
 from toolcourse.practice.reading.words import PLAIN, WEAK, Passage
 
@@ -39,6 +39,8 @@ def _word_class(passage: Passage, index: int, known: Container[str]) -> str:
             return "a capital of the tool's" if own else "a capital"
         if token.stem and not own and token.stem not in PLAIN:
             return _opening_class(passage, index)
+    if not index and passage.word(1) == "," and passage.word(2) in ACTING.split():  # "great, add two"
+        return "an aside"
     if token.stem and ADVERB.search(token.word) and not own:
         return "an adverb"
     if token.stem and len(token.word) < 3 and index and passage.tokens[index - 1].kind == "number":
@@ -85,7 +87,8 @@ def find_runs(passage: Passage, classes: list[str]) -> Iterator[tuple[str, int, 
                 continue
             joints = {tokens[i].word for i in range(first, last) if not solid[i]}
             telling = any(
-                classes[i] not in ("a word of the tool's", "a number") and tokens[i].stem not in WEAK
+                classes[i] == "a rare word"
+                or (classes[i] not in ("a word of the tool's", "a number") and tokens[i].stem not in WEAK)
                 for i in words
             )
             if all(naming[i] for i in words):

@@ -10,7 +10,7 @@ from typing import Any
 
 from toolcourse.practice.conversation import Schema, Tool
 from toolcourse.practice.reading.english import ACTING, FILLERS, READING
-from toolcourse.practice.reading.words import WEAK, Token, akin, stems, synonyms
+from toolcourse.practice.reading.words import WEAK, Token, akin, stem, stems, synonyms
 
 MAX_DEPTH = 6
 MAX_SLOTS = 200
@@ -174,6 +174,11 @@ class Form:
     @property
     def numeric(self) -> list[Slot]:
         return [slot for slot in self.slots if slot.type in ("integer", "number")]
+
+    def is_repeated_by(self, word: str) -> bool:
+        """Whether a number before the word may count calls: "3 times", or "3 coins" for `flip_coin`."""
+        noun = self.tool.name.partition("_")[2].split("_")[-1]
+        return word == "times" or (stem(word) == stem(noun) != "" and not noun.endswith("s"))
 
     def missing(self, filled: Collection[Slot]) -> list[Slot]:
         return [slot for slot in self.slots if slot.required and slot not in filled]

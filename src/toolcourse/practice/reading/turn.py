@@ -9,7 +9,7 @@ from toolcourse.practice.conversation import Call, Message
 from toolcourse.practice.reading import wording
 from toolcourse.practice.reading.arithmetic import operations
 from toolcourse.practice.reading.choosing import Step, Toolbox
-from toolcourse.practice.reading.english import POINTERS
+from toolcourse.practice.reading.english import ACTING, POINTERS
 from toolcourse.practice.reading.filling import Row
 from toolcourse.practice.reading.fitting import Pick
 from toolcourse.practice.reading.memory import read, recall
@@ -18,7 +18,7 @@ from toolcourse.practice.reading.repair import failed, mend
 from toolcourse.practice.reading.resuming import FOLLOW_UP, follow_up, with_supplied_value
 from toolcourse.practice.reading.slots import Slot, nest
 from toolcourse.practice.reading.values import SYMBOLS
-from toolcourse.practice.reading.words import stem, stems
+from toolcourse.practice.reading.words import WEAK, stem, stems
 
 MAX_RETRIES = 3  # in one turn
 CONDITION = re.compile(r"(?:[,.;?]|\band|\bthen) if (?:so|not|it|they|there)\b", re.IGNORECASE)
@@ -108,6 +108,7 @@ class Turn:
         found: Row = {}
         made = {call.name for call in self.successes}
         waiting = any(other.form.tool.name not in made for other in before)
+        chained = any(other.passage is step.passage for other in before)
         for slot in step.form.missing(step.rows[0]):
             shared = [
                 pick
@@ -117,13 +118,13 @@ class Turn:
             ]
             if shared and stem("result") not in step.passage.meant:
                 found[slot] = shared[0]
-            elif not waiting and (pick := self._remembered(step, slot, found)):
+            elif not waiting and (pick := self._remembered(step, slot, found, chained)):
                 found[slot] = pick
         if not found:
             return step
         return replace(step, rows=[self._result_first(step, row, found) for row in step.rows])
 
-    def _remembered(self, step: Step, slot: Slot, found: Row) -> Pick | None:
+    def _remembered(self, step: Step, slot: Slot, found: Row, chained: bool) -> Pick | None:
         asked = [i for i, m in enumerate(self.since) if any(c.name == step.form.tool.name for c in m.calls)]
         bad = [result for _, result in self.failures]
         results = [m for m in self.since[: min(asked, default=len(self.since))] if m not in bad]
@@ -131,7 +132,7 @@ class Turn:
         summing = all(SYMBOLS.keys() & stems(name) for name in (step.form.tool.name, self.last_call.name))
         refers = summing or FOLLOW_UP.match(self.question.text) or words & (POINTERS | {"my", "the"})
         earlier = [message for message in self.earlier if refers or message.role == "system"]
-        pointed_at = slot.sort in ("prose", "other") and bool(words & {"it", "result"})
+        pointed_at = chained or (slot.sort in ("prose", "other") and bool(words & {"it", "result"}))
         pick = recall(step.form, slot, results, calls=False, pointed_at=True) if pointed_at else None
         pick = pick or recall(step.form, slot, [*earlier, *results])
         for before, token in pairwise(step.passage.tokens):
@@ -216,4 +217,12 @@ class Turn:
         if undone and len(self.steps) > 1 and not self.failures:
             lines.append(wording.need(undone[0], undone[0].form.missing(undone[0].rows[0])))
         lines += [wording.undecided(step) for step in self.steps if self._conditional(step)]
-        return "\n".join(lines)
+        return "\n".join([*lines, *map(wording.not_done, self._unserved_commands())])
+
+    def _unserved_commands(self) -> list[str]:
+        """The "move" of "move $5 and show my balance", if no tool has that word and no value holds it."""
+        openers, sent = self.question.openers, stems(str([call.arguments for call in self.tried]))
+        if not any(token.stem in step.form.known for token in openers for step in self.steps):
+            return []
+        commands = set(stems(ACTING)).difference(WEAK, sent, self.toolbox.sharing)
+        return [token.text for token in openers if token.stem in commands]

@@ -97,7 +97,7 @@ def _texts(passage: Passage, form: Form) -> Iterator[Value]:
     labelled = [i for i in marks[1:] if tokens[i - 1].stem in form.slot_words]  # "title: A, text: B"
     for mark, end in pairwise([*marks[:1], *labelled, len(tokens) + 1]):
         last = end - 2 - (passage.word(end - 2) in (",", ";", "and"))
-        if mark < last and tokens[mark + 1].kind not in ("quote", "mark"):
+        if mark < last and tokens[mark + 1].kind not in ("quote", "literal", "mark"):
             yield _value(passage, "tail", mark + 1, last)
     if tokens and not any(
         t.stem in stems(f"{form.tool.name.split('_')[0]} search find look") for t in tokens
@@ -144,9 +144,9 @@ def _rest(passage: Passage, form: Form, group: list[int]) -> Iterator[Value]:
     """All that follows the tool's words, however plain: the "how are you" of "whisper how are you"."""
     tokens = passage.tokens
     first = max([group[0], *(index + 1 for index in group if tokens[index].stem in form.known)])
-    first += passage.word(first) in PREPOSITIONS
+    first += passage.word(first) in PREPOSITIONS | {"is"}
     first += 2 * (passage.word(first) == "the" and passage.word(first + 1) in LABELS)
-    last = group[-1] - (passage.word(group[-1]) in ("please", "and"))
+    last = max((index for index in group if passage.word(index) not in ("please", "and", "then")), default=-1)
     said = {token.word for token in tokens[first : last + 1]}
     describes = any(token.stem in form.known for token in tokens[last + 1 : last + 2])  # "add a new task"
     if first > 0 and not describes and said - STAND_INS:

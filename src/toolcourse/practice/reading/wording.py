@@ -29,9 +29,11 @@ def no_tools(forbidden: bool) -> Reply:
 
 
 def no_match(toolbox: Toolbox, question: Passage) -> Reply:
-    words = {token.stem: token.text for token in question.tokens if token.kind == "word" and token.stem}
     mentioned = WEAK.union(*toolbox.worth.values())
-    unknown = [f"'{shortened(text, 40)}'" for stem, text in words.items() if stem not in mentioned]
+    words = {t.stem: t for t in question.tokens if t.kind == "word" and t.stem and t.stem not in mentioned}
+    # A name such as 'Dublin' is a value, which no description needs to mention.
+    plain = [t for t in words.values() if t.text.islower() or t is question.tokens[0]] or words.values()
+    unknown = [f"'{shortened(token.text, 40)}'" for token in plain]
     lack = f"no description mentions {series(unknown[:4], 'or')}" if unknown else "no description fits that"
     reasons = passed_over(toolbox, question, None)
     if nearest := max(toolbox.shortlist(question), key=lambda step: step.score, default=None):
@@ -61,6 +63,10 @@ def lacking(step: Step, missing: list[Slot]) -> Reply:
 
 def undecided(step: Step) -> str:
     return f"{WHO} and cannot judge an 'if', so I did not call `{step.form.tool.name}`."
+
+
+def not_done(command: str) -> str:
+    return f"No description mentions '{command}', so I did not do that."
 
 
 def _matched(step: Step) -> str:

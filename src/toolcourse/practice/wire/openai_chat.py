@@ -112,7 +112,7 @@ def _read_message(sent: _Message, where: str) -> Message:
         if not isinstance(part, dict) or "type" not in part:
             raise Refusal(
                 f"Invalid type for '{where}.content[{i}]': expected an object with a 'type'. "
-                "To mend it, send text: a tool should return a string, not a list.",
+                "To mend it, send text: a tool should return a string such as ', '.join(items), not a list.",
                 f"{where}.content[{i}]",
             )
     return Message(
