@@ -93,9 +93,8 @@ def _chained(toolbox: Toolbox, step: Step) -> list[Step]:
         one, other = _without(step, matched), _without(other, step.matched)
         then, first = sorted((one, other), key=_head)
         between = step.passage.text[_head(then) : _head(first)]
-        if re.search(
-            r"\b(of|in|for) the $", between
-        ):  # in "the root of the square of 4", the 4 is the square's
+        # In "the root of the square of 4", the 4 is the square's.
+        if re.search(r"\b(of|in|for) the $", between):
             taken = {pick.value.first for pick in first.rows[0].values()}
             then = replace(then, rows=[{s: p for s, p in then.rows[0].items() if p.value.first not in taken}])
         if between and first.complete and first.rows[0] and not then.complete:
