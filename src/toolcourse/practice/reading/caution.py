@@ -41,19 +41,24 @@ def _other_units(form: Form, passage: Passage) -> bool:
     name = re.search(r"([a-z]+)_to_([a-z]+)$", form.tool.name)
     if not name or form.missing(()) != form.numeric[:1] or stem(name[1]) in stems(f"{ACTING} go"):
         return False
+    source, target = name.groups()
     words = " ".join(token.word for token in passage.tokens if token.stem != "degre" and token.word != "°")
     given, wanted = (re.findall(rf"{lead} (\w+)", words) for lead in (r"\d", r"\b(?:to|into|in|many)"))
-    targets = [name[2], *re.findall(r"\b(?:to|into) (?:degrees )?(\w+)", form.tool.description.lower())]
+    targets = [target, *re.findall(r"\b(?:to|into) (?:degrees )?(\w+)", form.tool.description.lower())]
+    given_target = _names(given, targets) and not _names(given, [source])
+    wants_source = _names(wanted, [source]) and not _names(wanted, targets)
+    wants_a_unit = any(word.isalpha() and word not in FILLERS for word in wanted)
+    wants_another = wants_a_unit and not _names(words.split(), targets)
+    return given_target or wants_source or wants_another or _given_another(form, words, source)
 
-    def holds(said: list[str], units: list[str]) -> bool:
-        return any(abbreviates(word, unit) for word in said for unit in units)
 
-    # A short word ("lbs") or one with the same initial ("centigrade") may be another name for the unit.
-    spelt_out = re.findall(r"\d ([a-z]{4,}) (?:in)?to\b", words) if len(name[1]) > 3 else []
-    foreign = any(word[0] != name[1][0] and stem(word) not in form.known for word in spelt_out if stems(word))
-    foreign = foreign and stem(name[1]) not in stems(READING)  # `convert_to_metres` names no source
-    backwards = holds(given, targets) and not holds(given, [name[1]])
-    elsewhere = any(word.isalpha() and word not in FILLERS for word in wanted) and not holds(
-        words.split(), targets
-    )
-    return foreign or backwards or elsewhere or (holds(wanted, [name[1]]) and not holds(wanted, targets))
+def _given_another(form: Form, words: str, source: str) -> bool:
+    """A short word ("lbs") or one with the same initial ("centigrade") may be another name for the source."""
+    if len(source) <= 3 or stem(source) in stems(READING):  # `convert_to_metres` names no source
+        return False
+    units = re.findall(r"\d ([a-z]{4,}) (?:in)?to\b", words)
+    return any(unit[0] != source[0] and stem(unit) not in form.known for unit in units if stems(unit))
+
+
+def _names(said: list[str], units: list[str]) -> bool:
+    return any(abbreviates(word, unit) for word in said for unit in units)

@@ -9,7 +9,7 @@ from toolcourse.practice.conversation import Call, Message
 from toolcourse.practice.reading import wording
 from toolcourse.practice.reading.arithmetic import operations
 from toolcourse.practice.reading.choosing import Step, Toolbox
-from toolcourse.practice.reading.english import ACTING, POINTERS
+from toolcourse.practice.reading.english import POINTERS
 from toolcourse.practice.reading.filling import Row
 from toolcourse.practice.reading.fitting import Pick
 from toolcourse.practice.reading.memory import read, recall
@@ -18,7 +18,7 @@ from toolcourse.practice.reading.repair import failed, mend
 from toolcourse.practice.reading.resuming import FOLLOW_UP, follow_up, with_supplied_value
 from toolcourse.practice.reading.slots import Slot, nest
 from toolcourse.practice.reading.values import SYMBOLS
-from toolcourse.practice.reading.words import WEAK, stem, stems
+from toolcourse.practice.reading.words import COMMANDS, stem, stems
 
 MAX_RETRIES = 3  # in one turn
 CONDITION = re.compile(r"(?:[,.;?]|\band|\bthen) if (?:so|not|it|they|there)\b", re.IGNORECASE)
@@ -221,8 +221,9 @@ class Turn:
 
     def _unserved_commands(self) -> list[str]:
         """The "move" of "move $5 and show my balance", if no tool has that word and no value holds it."""
-        openers, sent = self.question.openers, stems(str([call.arguments for call in self.tried]))
+        openers = self.question.openers
         if not any(token.stem in step.form.known for token in openers for step in self.steps):
             return []
-        commands = set(stems(ACTING)).difference(WEAK, sent, self.toolbox.sharing)
+        sent = stems(str([call.arguments for call in self.tried]))
+        commands = COMMANDS.difference(sent, self.toolbox.sharing)
         return [token.text for token in openers if token.stem in commands]

@@ -207,13 +207,10 @@ def find_hints(passage: Passage, options: list[Any], known: Container[str]) -> I
         for word in set(stems(option)) - WEAK:
             for other in synonyms(word):
                 owners[other].add(option)
-    for index, token in enumerate(passage.tokens):
+    for index, token in enumerate(passage.tokens if owners else []):
         word = stem(token.word.split()[-1]) if token.kind == "date" else token.stem
-        word = (
-            word
-            if word in owners
-            else stem(token.word + passage.word(index + 1 + (passage.word(index + 1) == "-")))
-        )
+        if word not in owners:  # it may be written as two words
+            word = stem(token.word + passage.word(index + 1 + (passage.word(index + 1) == "-")))
         if len(owners.get(word, ())) == 1 and word not in known:
             yield replace(_value(passage, "hint", index, index), text=min(owners[word]))
 

@@ -9,7 +9,7 @@ from toolcourse.practice.reading.english import ACTING, ENQUIRY, REMARK, SMALL_T
 from toolcourse.practice.reading.filling import Row
 from toolcourse.practice.reading.slots import Form
 from toolcourse.practice.reading.weighing import Signs
-from toolcourse.practice.reading.words import PLAIN, WEAK, Passage, stems, synonyms
+from toolcourse.practice.reading.words import COMMANDS, PLAIN, WEAK, Passage, stems, synonyms
 
 LOOSE = ("phrase", "stretch", "rest", "whole", "switch")
 FIRM = ("number", "code", "quote", "literal", "formula", "address")
@@ -67,7 +67,7 @@ def signs_of_wanting(
         "how well the values fit": min(fsum(max(pick.fit + 2, 0) for pick in firm), 30) / 10,
         "a command to act, for a tool that does not": not form.may_act
         and not passage.opens(r"(put|turn|change) (.* )?in(to)? ")  # these only convert
-        and any(t.stem in set(stems(ACTING)) - WEAK and t.stem not in known for t in passage.openers[:1]),
+        and any(t.stem in COMMANDS and t.stem not in known for t in passage.openers[:1]),
         "optional values that are clearly meant": min(
             sum(p.clear and not s.required for s, p in first.items()), 2
         ),

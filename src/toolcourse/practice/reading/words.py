@@ -108,6 +108,7 @@ def stems(text: str) -> tuple[str, ...]:
 
 WEAK = frozenset(stems(f"{english.ASKING} {english.VAGUE}"))
 PLAIN = WEAK.union(stems(english.COMMON))
+COMMANDS = frozenset(stems(english.ACTING)) - WEAK
 
 
 @lru_cache(maxsize=20_000)
@@ -148,9 +149,8 @@ def tokenize(text: str) -> list[Token]:
         tokens.append(token)
         if kind == "word":
             _read_number_word(tokens)
-        if [t.word for t in tokens[-3:]] == ["and", "a", "half"] and tokens[-4:][0].word.isdecimal():
-            whole = tokens[-4]
-            tokens[-4:] = [replace(whole, end=token.end, word=f"{whole.word}.5")]
+        if word == "half":
+            _read_half(tokens)
         # "Minus" is a sign, unless a number stands before it.
         signed = len(tokens) > 1 and tokens[-1].kind == "number" and tokens[-2].word in ("negative", "minus")
         if signed and not any(map(_ends_an_amount, tokens[-3:-2])):
@@ -190,6 +190,13 @@ def _read_number_word(tokens: list[Token]) -> None:
         if joined:
             tokens[-size:] = [Token("number", text, first.start, last.end, joined)]
             return
+
+
+def _read_half(tokens: list[Token]) -> None:
+    """Join "two and a half" into one number."""
+    whole, *rest = tokens[-4:]
+    if whole.word.isdecimal() and [token.word for token in rest] == ["and", "a", "half"]:
+        tokens[-4:] = [replace(whole, end=rest[-1].end, word=f"{whole.word}.5")]
 
 
 def _ends_an_amount(token: Token) -> bool:
