@@ -5,8 +5,8 @@ import numpy as np
 from toolcourse.practice.reading.weighing import Signs
 
 Choice = list[tuple[Signs, bool]]  # options, and whether each is right
-PULL = 1.0  # towards zero
-SMALLEST = 0.5  # a lighter weight is dropped, to keep the tables short
+PULL = 2.0  # towards zero
+SMALLEST = 0.4  # a lighter weight is dropped, to keep the tables short
 RAREST = 10  # so is a sign that fewer options show
 
 

@@ -13,7 +13,7 @@ NAMES = st.sampled_from([*FIELDS.split(), ""])
 PIECES = """add get weather order cancel and then if so it its , . ? : " ' “ ” ( ) [ ] { } + - * / % $ ^ 0 7 -2.5 007
     1e99 1,000 two hundred million minus times squared Oslo New in from to for AB-12 a@b.org 2031-02-30 tomorrow
     Friday 3pm 99:99 [1,2] ["a"] {"a":1} not on ² ٣ Error: did you mean at most 5 YYYY-MM-DD one of a b city
-    half an hour km 3/4 10^99 x 2d20 third June 31 0004 next week unlock is don't"""
+    half an hour km 3/4 10^99 x 2d20 third June 31 0004 next week unlock is don't kW µF kilos 2.5x^2 = both"""
 TEXTS = st.text(max_size=30) | st.lists(st.sampled_from(PIECES.split()), max_size=16).map(" ".join)
 SCALARS = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False, allow_infinity=False) | TEXTS
 DATA = st.recursive(

@@ -10,12 +10,11 @@ from typing import Any
 
 from dateutil import parser
 
-from toolcourse.practice.reading.english import MEASURES
 from toolcourse.practice.reading.slots import Slot
+from toolcourse.practice.reading.units import is_another, unit_ratio
 from toolcourse.practice.reading.values import Value
 
-SIZES = [{name: size for names, size in each.items() for name in names.split()} for each in MEASURES]
-ENDING = re.compile(r"(?<=t)(er|re)s?$|(?<=..)s$")  # so "metres" and "meter" are both "met"
+SPEED = re.compile(r"(met(er|re)s?|km|miles|feet)[ _]per[ _]")  # only its first half would convert
 NUMERIC = ("number", "quote", "part", "span", "ordinal")  # kinds of value
 UNDATED = datetime(4, 1, 1)  # for the parts that a text leaves out; a leap year, so 29 February parses
 RELATIVE_DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1}
@@ -72,23 +71,16 @@ def as_number(text: str) -> int | float | None:
     return int(number) if (number := float(digits)).is_integer() and abs(number) < 1e15 else number
 
 
-def in_unit(number: float, unit: str, slot: Slot) -> float:
-    """5% as 0.05 for a slot that takes a fraction, and 2 weeks as 14 for one that counts days."""
+def in_unit(number: float, unit: str, slot: Slot) -> float | None:
+    """5% as 0.05 for a slot that takes a fraction, 2 weeks as 14 days, and 68°F as None for one in Celsius."""
     if unit == "%":
         return round(number / 100, 12) if slot.takes_fraction else number
-    if (ratio := unit_ratio(unit, slot)) in (0, 1) or abs(number) > 1e15:
-        return number
+    if slot.type == "integer" and re.search("micro|nano|mega", unit + slot.name):
+        return number  # "3 microservices" are three services
+    ratio = 0 if SPEED.search(f"{slot.name} {slot.description}") else unit_ratio(unit, slot.units)
+    if ratio in (0, 1) or abs(number) > 1e15:
+        return None if not ratio and is_another(unit, slot.units) else number
     return as_number(f"{number * ratio:.12g}") or number
-
-
-def unit_ratio(unit: str, slot: Slot) -> float:
-    """How many of the slot's unit make one `unit`; 0 if they do not measure the same thing."""
-    plural = [word for word in slot.units if word.endswith("s") or len(word) < 3]  # `second` may be no time
-    for sizes in SIZES:
-        if given := sizes.get(ENDING.sub("", unit)):
-            wanted = {sizes.get(ENDING.sub("", word), 0) for word in plural} - {0}
-            return given / wanted.pop() if len(wanted) == 1 else 0
-    return 0
 
 
 def as_date(text: str, wanted: str) -> str:
@@ -114,7 +106,8 @@ def as_date(text: str, wanted: str) -> str:
         return as_date(f"{text} {date.today().year}", wanted) if wanted.startswith("date") else text
     if wanted.startswith("date-time") or "T" in text[10:11]:
         return moment.isoformat()
-    layout = re.search(r"(?:YYYY|MM|DD)([-/.])(?:MM|DD)\1(?:Y{3,4}|DD)", wanted.upper())
+    lettered = wanted.upper().replace("YEAR", "YYYY").replace("MONTH", "MM").replace("DAY", "DD")
+    layout = re.search(r"(?:YYYY|MM|DD)([-/.])(?:MM|DD)\1(?:Y{3,4}|DD)", lettered)
     pattern = re.sub("Y+", "%Y", layout[0] if layout else "Y-MM-DD")
     return moment.strftime(pattern.replace("MM", "%m").replace("DD", "%d"))
 

@@ -1,9 +1,9 @@
 """Step 5: share the values out among a tool's slots, once for each call that the text asks for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate, islice, product
 
-from toolcourse.practice.reading.english import AGAIN, BREAKS
+from toolcourse.practice.reading.english import AGAIN, BREAKS, EVERY, SINGLING
 from toolcourse.practice.reading.fitting import Judge, Pick
 from toolcourse.practice.reading.listing import with_lists
 from toolcourse.practice.reading.slots import Form, Slot
@@ -44,6 +44,21 @@ def _merged(rows: tuple[Row, ...]) -> Row:
     return {slot: pick for row in rows for slot, pick in row.items()}
 
 
+def _columns(parts: tuple[Row, ...]) -> tuple[Row, ...]:
+    """In "2 of A, 5 of B" for two list slots, each part adds an item to both lists of one call."""
+    whole = _merged(parts)
+    paired = [slot for slot in whole if all(slot in part and len(part[slot].items) == 1 for part in parts)]
+    if (
+        len(parts) < 2
+        or len(paired) < 2
+        or sum(map(len, parts)) != len(whole) + len(paired) * (len(parts) - 1)
+    ):
+        return parts
+    return (
+        whole | {s: replace(parts[0][s], content=[part[s].content[0] for part in parts]) for s in paired},
+    )
+
+
 class Filler:
     def __init__(self, form: Form, passage: Passage, origin: str = "the question") -> None:
         self.form, self.passage = form, passage
@@ -73,13 +88,7 @@ class Filler:
                 for before in upto[start][: width // 2]:
                     grown += self._next_part(before, part, start, width)
             upto[end] = _best(grown, width)
-        return _best([self._finished(reading) for reading in upto[length]], width)
-
-    def _finished(self, reading: Reading) -> Reading:
-        filled = _merged(reading.parts)
-        empty = self.form.missing(filled)
-        taken = any(not s.required and s.type == other.type for s in filled for other in empty)
-        return reading.shown({"an optional slot is filled, and a required one like it is not": taken})
+        return upto[length]
 
     def _next_part(self, before: Reading, offers: Offers, start: int, width: int) -> list[Reading]:
         """Fill one more row, slot by slot, with no word used twice (a beam search)."""
@@ -131,7 +140,7 @@ class Filler:
             }
         last = earlier[slot].value
         return signs | {
-            "again": 1,
+            "again, with the same value": pick.content == earlier[slot].content,
             "again, and required": slot.required,
             "again, but of another kind": not last.is_like(value),
             "again, after the same word": last.lead == value.lead or (last.lead + value.lead).isdigit(),
@@ -146,6 +155,7 @@ class Filler:
         opening = self.passage.tokens[start : min(pick.value.first for pick in row.values())]
         signs: Signs = {
             "another call": 1,
+            "another call, that adds a required value": any(s.required and s not in earlier for s in row),
             "another call, with a word such as 'also'": any(token.word in AGAIN for token in opening),
         }
         return reading.shown(signs)
@@ -153,11 +163,10 @@ class Filler:
     def calls(self, reading: Reading) -> list[Row]:
         """A value that is said once serves later calls too, and all calls if it is required."""
         rows: list[Row] = []
-        for index, part in enumerate(reading.parts):
-            row = {slot: pick for slot, pick in _merged(reading.parts[::-1]).items() if slot.required}
-            row |= {
-                slot: pick for slot, pick in _merged(reading.parts[:index]).items() if slot.type != "boolean"
-            }
+        parts = _columns(reading.parts)
+        shared = {s: p for s, p in _merged(parts[::-1]).items() if s.required or self._for_all(p, parts)}
+        for index, part in enumerate(parts):
+            row = shared | {s: p for s, p in _merged(parts[:index]).items() if s.type != "boolean"}
             rows += self._spread(row | part)
         rows = [{slot: row[slot] for slot in self.form.slots if slot in row} for row in rows]
         if stem("subtract") in self.form.known:  # "subtract 2 from 9" names its numbers backwards
@@ -165,6 +174,17 @@ class Filler:
                 row |= zip(row, list(row.values())[::-1], strict=True)
         distinct = {repr([(slot.path, pick.content) for slot, pick in row.items()]): row for row in rows}
         return list(distinct.values())[:MAX_CALLS]
+
+    def _for_all(self, pick: Pick, parts: tuple[Row, ...]) -> bool:
+        """Whether a value that comes after all the changed ones is for every call: "both in kg"."""
+        earlier, at = _merged(parts[:-1]), pick.value.first
+        changed = max((p.value.last for slot, p in parts[-1].items() if slot in earlier), default=at)
+        if at <= changed:
+            return False
+        later = range(changed, len(self.sentence))
+        said = {self.passage.word(i) for i in later if self.sentence[i] == self.sentence[at]}
+        apart = self.sentence[at] != self.sentence[changed]
+        return (apart or not said.isdisjoint(EVERY)) and said.isdisjoint(SINGLING)
 
     def _spread(self, row: Row) -> list[Row]:
         """A list for a slot that takes one value makes a call for each. Two lists pair off, or else multiply."""

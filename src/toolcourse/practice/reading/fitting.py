@@ -5,18 +5,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import accumulate
+from math import log10
 from typing import Any
 
 from toolcourse.practice.reading.amounts import added_up, find_amounts
 from toolcourse.practice.reading.converting import as_number, convert, shape
 from toolcourse.practice.reading.english import BREAKS, DENIALS, PREPOSITIONS, ROLES
+from toolcourse.practice.reading.looks import edge_signs, spelling_signs
 from toolcourse.practice.reading.runs import word_classes
-from toolcourse.practice.reading.slots import Form, Slot
+from toolcourse.practice.reading.slots import NAMES, Form, Slot
+from toolcourse.practice.reading.units import quantity
 from toolcourse.practice.reading.values import Value, find_hints, find_options, find_values
 from toolcourse.practice.reading.weighing import Signs, weigh
 from toolcourse.practice.reading.weights import FIT
 from toolcourse.practice.reading.words import (
-    PLAIN,
     WEAK,
     Passage,
     Token,
@@ -40,14 +42,13 @@ TAKES = {
     "place": ("quote name", "pair phrase"),
     "unit": ("quote", "name phrase code"),
     "category": ("quote", "name phrase code number"),
-    "proper": ("quote name", "code address tail phrase"),
+    **dict.fromkeys(NAMES, ("quote name", "code address tail phrase")),
     "other": ("quote", "name pair code address tail phrase number date time formula"),
 }
-UNCLAIMED = ("a rare word", "a capital", "an opening capital", "the first of two capitals")  # word classes
 SHAPED = "shaped as the schema shows"
 HALF_NAMES = ({"first", "name"}, {"last", "name"})
-UNITS = {
-    "%": "percent rate",
+MARKS = {  # what a number may be marked as, and the words of a slot that wants that
+    "share": "percent rate",
     "money": "amount price cost total value payment budget dollar",
     "a year": "year",
     "of us": "people person guest party",
@@ -86,8 +87,7 @@ class Judge:
         self.clause = list(accumulate(token.word in ",;:.?!" for token in passage.tokens))
         asking = {self.clause[i] for i, token in enumerate(passage.tokens) if token.stem in form.known}
         self.asking = asking or set(self.clause)
-        self.unclaimed = {i for i, each in enumerate(self.classes) if each in UNCLAIMED}
-        self.edges = {value: self._edges(value) for value in self.values}
+        self.edges = {value: edge_signs(passage, self.classes, value) for value in self.values}
         self.neighbours = cache(lambda value, step: list(self._neighbours(value, step)))
         dates = sum(token.kind == "date" for token in passage.tokens)
         self.dates_taken = dates <= sum(slot.sort == "date" and slot.required for slot in form.slots)
@@ -144,7 +144,7 @@ class Judge:
         }
         if sort == "number":
             return signs | self._number(slot, value, content)
-        return signs | self.edges[value] | self._text(slot, value)
+        return signs | self.edges[value] | self._text(slot, value) | spelling_signs(self.passage, slot, value)
 
     def _ruled_out(self, slot: Slot, value: Value) -> bool:
         """Whether the value cannot be meant for the slot, whatever stands around it."""
@@ -153,6 +153,12 @@ class Judge:
             return not (slot.required or slot.counts or slot.mentions(after))
         if first.text == "one" and slot.type == "string" and self.passage.word(value.first - 2) == "the":
             return True  # "the kitchen one"
+        if value.kind == "number" and value.lead == "per":  # "litres per 100 km"
+            return slot.name.split("_")[0] != "per"
+        if value.lead == "=" and self.passage.tokens[value.first - 2].kind == "formula":
+            return True
+        if slot.sort == "unit" and slot.type == "string" and slot.is_not_measured_in(value.text):
+            return True
         if value.kind == "number":  # the "two" of "Add two numbers"
             return first.text.isalpha() and f" {first.text} {after}" in self.form.tool.description
         if first.kind == "date" and value.first == value.last and value.kind != "part":
@@ -183,49 +189,35 @@ class Judge:
         bare = lower_case and not (mixed or introduced or self.passage.careless)
         expected = value.kind in ("date", "time") and value.kind in stems(self.form.tool.description)
         return {
+            f"{value.kind} in a clause without the tool's words": self.clause[value.first] not in self.asking,
             f"{value.kind} that holds the slot's name": not said.isdisjoint(slot.words),
             f"text after '{value.lead}', in {slot.sort} slot": introduced,
-            f"lower case among capitals, in {slot.sort} slot": lower_case and mixed,
             f"lower case with no preposition before it, in {slot.sort} slot": bare,
             f"{value.kind} for a tool that works on any text": slot.means("text string")
             and len(self.form.missing(())) == 1,
-            "an example of another slot": self.shown.get(value.text.lower(), slot) is not slot,
             "words of another slot's description": elsewhere,
             "a date or time, which the description speaks of": expected,
         }
 
-    def _edges(self, value: Value) -> Signs:
-        """Whether a run of words starts and ends where a value would."""
-        kind = "name" if value.kind == "pair" else value.kind
-        if kind not in ("name", "phrase", "stretch", "rest", "code", "number"):
-            return {}
-        classes, tokens = [*self.classes, "a mark"], self.passage.tokens[value.first : value.last + 1]
-        return {
-            f"{kind} follows {classes[value.first - 1]}": 1,
-            f"{kind} starts with {classes[value.first]}": 1,
-            f"{kind} ends with {classes[value.last]}": 1,
-            f"{kind} precedes {classes[value.last + 1]}": 1,
-            f"{kind} with small words inside": any(not token.stem for token in tokens[1:-1]),
-            "the end of a longer name with 'of'": (kind, value.lead) == ("name", "of")
-            and "a capital" in classes[max(value.first - 3, 0) : value.first],
-            f"{kind} with an owner inside": any(token.text.endswith(("'s", "’s")) for token in tokens[:-1]),
-            f"{kind} that is all the tool's words leave": bool(self.unclaimed)
-            and self.unclaimed <= set(value.span),
-            f"{kind} of common words only": all(token.stem in PLAIN for token in tokens),
-            f"{kind} that ends like a verb": tokens[-1].word.endswith("ed")
-            or classes[value.last] == "an adverb",
-            f"{kind} in a clause without the tool's words": self.clause[value.first] not in self.asking,
-            f"{kind} in a text without capitals": self.passage.careless,
-        }
-
     def _number(self, slot: Slot, value: Value, number: float) -> Signs:
-        marked = value.unit in UNITS and slot.mentions(UNITS[value.unit]) and slot.name != "years"
-        measured = any(abbreviates(value.unit, word) for word in slot.units)
+        given = quantity(value.unit) or value.unit
+        marked = given in MARKS and slot.mentions(MARKS[given]) and slot.name != "years"
+        measured = any(abbreviates(value.unit.lower(), word.lower()) for word in slot.units)
         things = value.unit.endswith("s") or stem(value.unit) in stems(self.form.tool.name)
         in_words = self.passage.tokens[value.first].text.isalpha()
         needed = sum(other.required for other in self.form.numeric) or len(self.form.numeric)
+        wanted = marked or measured or number != as_number(value.text)
+        has_unit = wanted or bool(quantity(value.unit))
+        wanted = wanted or (has_unit and slot.any_unit)
+        orders_off = [
+            abs(log10(abs(number)) - log10(usual)) for usual in slot.usual if number and not slot.counts
+        ]
         return {
-            "the unit that the slot wants": marked or measured or number != as_number(value.text),
+            "a unit of another quantity": slot.is_not_measured_in(value.unit),
+            "no unit, for a slot with one": not has_unit and bool(slot.quantities),
+            "a unit, for a slot with none": has_unit and not (wanted or slot.quantities),
+            "far from the numbers that the schema shows": min(max(min(orders_off, default=0) - 0.7, 0), 2),
+            "the unit that the slot wants": wanted,
             "a year, for a slot that wants none": value.unit == "a year" and not marked,
             "counts things, as the slot does": things and slot.counts,
             "in words, with enough others in digits": in_words and self.in_digits >= needed,
@@ -248,7 +240,12 @@ class Judge:
                     yield f"another slot's name {side} the {kind}", degree, ""
                 elif token.stem in self.form.sharing and token.stem not in WEAK:
                     yield f"a word of another slot's description {side} the {kind}", degree, ""
+        near = {t.stem for step in (-1, 1) for t, nearness in self.neighbours(value, step) if nearness > 0.3}
+        if len(slot.words) > 1 and slot.words <= near:
+            yield f"the slot's whole name beside the {kind}", 1, ""
         lead = value.lead
+        if lead in slot.leads and kind == "text":
+            yield "the description has the same word before it", 1, ""
         if slot.sort == "unit":  # "how many feet in 3 miles"
             lead = "from" if lead[-1:].isdigit() else "to" if lead == "many" else lead
         if lead in slot.name.lower().split("_")[:-1] or slot.means(ROLES.get(lead, "")):
@@ -275,7 +272,8 @@ class Judge:
         described = slot.about - general - set(stems(self.form.tool.description))
         opposites = re.findall(rf"\b{re.escape(slot.name)} or (\w+)", self.form.tool.description)
         for index, token in enumerate(self.passage.tokens):
-            opposite = token.word in opposites  # "present or absent"
+            # "present or absent", "signed or unsigned"
+            opposite = token.word in opposites or (token.word[:2] == "un" and stem(token.word[2:]) in own)
             signs: Signs = {
                 "a switch is named": (named := opposite or akin(token.stem, own)),
                 "a switch is named in full": opposite or (named and own <= self.passage.meant),

@@ -6,6 +6,7 @@ from math import fsum
 from toolcourse.practice.reading.english import JOINTS
 from toolcourse.practice.reading.fitting import Pick
 from toolcourse.practice.reading.slots import Slot
+from toolcourse.practice.reading.units import unit_ratio
 from toolcourse.practice.reading.values import Value
 from toolcourse.practice.reading.weighing import Signs, summed, weigh
 from toolcourse.practice.reading.weights import FIT
@@ -41,6 +42,9 @@ def _continues(passage: Passage, slot: Slot, one: Value, other: Value) -> bool:
     if slot.many and slot.options:  # options may lie anywhere in a sentence
         return one.text != other.text and gap.isdisjoint(".?!")
     echoes = {one.lead, passage.word(other.last + 1), passage.word(other.last + 2), "x"}
+    echoes |= (
+        {one.unit.lower()} if slot.many and unit_ratio(one.unit, slot.units) else set()
+    )  # "2 kg and 300 g"
     parted = bool(gap & {",", "and", "or", "then", "x"}) or (slot.many and one.kind == "number" and not gap)
     return parted and gap <= JOINTS | echoes
 

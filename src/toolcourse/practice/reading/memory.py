@@ -10,7 +10,7 @@ from toolcourse.practice.conversation import Message
 from toolcourse.practice.reading.converting import as_number, convert
 from toolcourse.practice.reading.english import ACTING
 from toolcourse.practice.reading.fitting import SHAPED, Judge, Pick
-from toolcourse.practice.reading.slots import Form, Slot
+from toolcourse.practice.reading.slots import NAMES, Form, Slot
 from toolcourse.practice.reading.values import Value
 from toolcourse.practice.reading.words import Passage, stems, tokenize
 
@@ -69,7 +69,7 @@ def _from_result(form: Form, slot: Slot, text: str, tool: str, pointed_at: bool)
     if bare or (brief and meant and not remark and not slot.options):
         return _as_pick(slot, text.strip(), origin)
     pick = _from_prose(form, slot, text, origin)
-    no_name = pick and slot.sort == "proper" and pick.value.kind in ("code", "address") and not pick.cued
+    no_name = pick and slot.sort in NAMES and pick.value.kind in ("code", "address") and not pick.cued
     return None if no_name else pick
 
 

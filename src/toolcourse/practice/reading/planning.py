@@ -43,7 +43,8 @@ def clauses(toolbox: Toolbox, question: Passage) -> Iterator[tuple[int, Step]]:
     cuts = [0, *(i + 1 for i, token in enumerate(tokens[:colon]) if token.word in BREAKS), len(tokens)]
     for start, end in pairwise(cuts if len(toolbox.forms) > 1 else []):
         clause = Passage(question.text, tokens[start:end])
-        worded = any(token.stem for token in clause.tokens)  # a bare ID goes on a list
+        # A bare ID or amount goes on a list.
+        worded = any(token.stem and token.word != "%" for token in clause.tokens)
         if worded and not clause.opens(SCENE) and (step := toolbox.best(clause, LENIENCE)):
             yield start, step
 
@@ -53,6 +54,8 @@ def parting(toolbox: Toolbox, question: Passage, last: Step, step: Step) -> Sign
     start, end = last.passage.tokens[0].start, step.passage.tokens[-1].end
     tokens = [token for token in question.tokens if start <= token.start < end]
     both = toolbox.step(last.form, Passage(question.text, tokens))
+    second = len(tokens) - len(step.passage.tokens)
+    taken = {slot for slot, pick in both.rows[0].items() if pick.clear and pick.value.first >= second}
     return {
         "any two clauses": 1,
         "the first wants its tool": min(last.score, 4) / 2,
@@ -60,6 +63,8 @@ def parting(toolbox: Toolbox, question: Passage, last: Step, step: Step) -> Sign
         "the second has words that the other tool lacks": min(_lead_over(toolbox, step, last.form), 4) / 2,
         "the first has its values": last.complete,
         "the first does better with both clauses": max(min(both.score - last.score, 4), -4) / 2,
+        "the second clause adds an argument to the first": bool(taken - last.rows[0].keys())
+        and not step.signs["the whole name is said"],
         "the second has its values": step.complete,
         "the first tool must not serve the second": bool(toolbox.step(last.form, step.passage).objection),
     }

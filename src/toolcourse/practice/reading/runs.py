@@ -3,11 +3,20 @@
 import re
 from collections.abc import Container, Iterator
 
-from toolcourse.practice.reading.english import ACTING, INSIDE_NAMES, LABELS, PREPOSITIONS, SMALL_WORDS
+from toolcourse.practice.reading.english import (
+    ACTING,
+    ARTICLES,
+    INSIDE_NAMES,
+    LABELS,
+    PREPOSITIONS,
+    SMALL_WORDS,
+)
 from toolcourse.practice.reading.slots import Form
+from toolcourse.practice.reading.units import quantity
 from toolcourse.practice.reading.words import PLAIN, WEAK, Passage
 
 ADVERB = re.compile(r"(?<![fpiu])(?<![eo]l)ly$")  # not "supply" or "jelly"
+NOUNS = ("a rare word", "a word of the tool's")  # the word classes that may be one
 DEFINITE = ("the", "my", "this")
 LONGEST_NAME, LONGEST_PHRASE = 7, 4  # tokens
 
@@ -31,6 +40,9 @@ def _word_class(passage: Passage, index: int, known: Container[str]) -> str:
         return {"-": "a hyphen", ",": "a comma", ":": "a colon"}.get(token.word, "a mark")
     if token.kind != "word" and not token.stem:
         return "a number" if token.kind in ("number", "code") else "another value"
+    counted = passage.word(index - 1 - (passage.word(index - 1) in ("-", "°")))[-1:].isdigit()
+    if counted and token.stem and (len(token.word) < 3 or quantity(token.word)):
+        return "a unit"
     own = token.stem in known or (token.word in LABELS and passage.word(index - 1) in DEFINITE)
     shouted = passage.text.isupper() and len(passage.tokens) > 2
     if token.text.lower() != token.text and token.word != "i" and not shouted:
@@ -43,10 +55,8 @@ def _word_class(passage: Passage, index: int, known: Container[str]) -> str:
         return "an aside"
     if token.stem and ADVERB.search(token.word) and not own:
         return "an adverb"
-    if token.stem and len(token.word) < 3 and index and passage.tokens[index - 1].kind == "number":
-        return "a unit"
     if token.stem:
-        noun = token.word.endswith("ing") and passage.word(index - 1) in PREPOSITIONS  # "of running"
+        noun = token.word.endswith("ing") and passage.word(index - 1) in PREPOSITIONS | ARTICLES
         common = token.stem in PLAIN and not noun and not (index and token.word == "hello")
         return "a word of the tool's" if own else "a common word" if common else "a rare word"
     return next((name for name, words in SMALL_WORDS.items() if token.word in words), "a small word")
@@ -75,6 +85,12 @@ def find_runs(passage: Passage, classes: list[str]) -> Iterator[tuple[str, int, 
         name or (bool(token.stem) and token.kind == "word")
         for name, token in zip(naming, tokens, strict=True)
     ]
+    # A common verb in -ing belongs to the noun after it: "meeting room".
+    halves = {
+        i
+        for i, t in enumerate(tokens[:-1])
+        if t.word.endswith("ing") and t.stem in PLAIN and classes[i + 1] in NOUNS
+    }
     names = []
     for first in (index for index in range(len(tokens)) if solid[index]):
         for last in range(first, min(first + LONGEST_NAME, len(tokens))):
@@ -93,7 +109,7 @@ def find_runs(passage: Passage, classes: list[str]) -> Iterator[tuple[str, int, 
             )
             if all(naming[i] for i in words):
                 names.append((first, last))
-            elif telling and last - first < LONGEST_PHRASE and joints <= {"of", "-"}:
+            elif telling and last - first < LONGEST_PHRASE and joints <= {"of", "-"} and last not in halves:
                 yield "phrase", first, last
     for first, last in names:
         yield "name", first, last

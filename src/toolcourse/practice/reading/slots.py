@@ -9,7 +9,8 @@ from itertools import islice
 from typing import Any
 
 from toolcourse.practice.conversation import Schema, Tool
-from toolcourse.practice.reading.english import ACTING, FILLERS, READING
+from toolcourse.practice.reading.english import ACTING, FILLERS, PREPOSITIONS, QUANTITIES, READING
+from toolcourse.practice.reading.units import as_unit, quantity
 from toolcourse.practice.reading.words import WEAK, Token, akin, stem, stems, synonyms
 
 MAX_DEPTH = 6
@@ -28,10 +29,13 @@ SORTS = {
     "place": "city location country state origin destination",
     "unit": "unit currency format",
     "category": "type category genre style kind method mode level",
-    "proper": "name language company author artist person user username owner member",
+    "language": "language",
+    "person": "author artist person user username owner member",
+    "proper": "name company",
     "prose": "text message content body note comment reason description topic keyword title task subject "
     "sentence summary",
 }
+NAMES = ("language", "person", "proper")
 
 Path = tuple[str | int, ...]  # 0 stands for "each item of this list of objects"
 
@@ -44,6 +48,8 @@ class Slot:
     required: bool
     many: bool = False
     id_examples: tuple[str, ...] = ()
+    leads: frozenset[str] = frozenset()  # the prepositions that the descriptions put before its value
+    any_unit: bool = False  # another slot says which
 
     @property
     def name(self) -> str:
@@ -75,25 +81,40 @@ class Slot:
         ):
             found += [part.removesuffix("etc").strip(" :'\"") for part in re.split(r",| or ", run)]
         found += [*self.schema.get("examples", []), self.schema.get("default")]
-        return [text for text in found if isinstance(text, str) and re.search(r"\w", text)]
+        texts = (text for text in found if isinstance(text, str) and text not in ("any", "all", "none"))
+        return [text for text in texts if re.search(r"\w", text)]
+
+    @cached_property
+    def usual(self) -> list[float]:
+        """The numbers that the schema shows, zero aside."""
+        shown = re.findall(
+            r"(?<![\w^.])\d{1,9}(?:\.\d+)?", f"{self.description} {self.schema.get('default')}"
+        )
+        return [number for number in map(float, shown) if number]
 
     @cached_property
     def sort(self) -> str:
         hint = "email" if self.name == "to" else self.schema.get("format", "")
         named, opening = set(stems(f"{self.path[-1]} {hint}")), set(stems(self.description)[:2])
         sorts = [sort for sort, words in SORTS.items() if named & set(stems(words))]
-        sorts += [
-            sort for sort in ("place", "date", "proper", "category") if opening & set(stems(SORTS[sort]))
-        ]
+        described = ("place", "date", *NAMES, "category")
+        sorts += [sort for sort in described if opening & set(stems(SORTS[sort]))]
         return next(iter(sorts), "other")
 
     @cached_property
     def units(self) -> list[str]:
         """The words that may name the slot's unit: the last of its name, and those after "in" or in brackets."""
-        shown = re.findall(r"(?:\bin |\()(\S+(?: \S+)?)", self.description.lower())
-        words = [word.strip(".,()") for words in shown for word in words.split()]
+        if self.any_unit:
+            return []
+        shown = re.findall(r"(?i)(?:\bin |\()(\S+(?: \S+)?)", self.description)
+        words = [as_unit(word.strip(".,()")) for words in shown for word in words.split()]
         words.append(self.name.lower().split("_per_")[0].split("_")[-1])
         return [word for word in words if word and word not in FILLERS]
+
+    @cached_property
+    def quantities(self) -> set[str]:
+        named = {name for name, words in QUANTITIES.items() if self.means(words)}
+        return {*map(quantity, self.units)} - {""} or named
 
     @cached_property
     def counts(self) -> bool:
@@ -126,6 +147,9 @@ class Slot:
         except re.error:  # JSON Schema's patterns are not all Python's
             return False
 
+    def is_not_measured_in(self, unit: str) -> bool:
+        return bool(self.quantities) and quantity(unit) not in {"", *self.quantities}
+
     def is_called(self, token: Token) -> bool:
         return akin(token.stem, self.words) or token.word == self.name.lower() != "a"
 
@@ -151,8 +175,16 @@ class Form:
         shown = [
             " ".join([s.description, *s.examples, tool.description if ids == [s] else ""]) for s in slots
         ]
+        any_unit = any(
+            re.fullmatch(r"(from|source|input)_?units?|units?_?from", s.name.lower()) for s in slots
+        )
         self.slots = [
-            replace(slot, id_examples=tuple(EXAMPLE_ID.findall(text)))
+            replace(
+                slot,
+                id_examples=tuple(EXAMPLE_ID.findall(text)),
+                leads=_leads(slot, tool.description),
+                any_unit=any_unit,
+            )
             for slot, text in zip(slots, shown, strict=True)
         ]
         summary = re.split(r"[.:]\s|\n|e\.g|such as|like ", tool.description)[0]
@@ -182,6 +214,16 @@ class Form:
 
     def missing(self, filled: Collection[Slot]) -> list[Slot]:
         return [slot for slot in self.slots if slot.required and slot not in filled]
+
+
+def _leads(slot: Slot, description: str) -> frozenset[str]:
+    """In "the height of a tree in a park", "of" leads to `tree`. So does "to" in "The park to go to"."""
+    found, lead = set(slot.description.split(".")[0].split()[-1:]), ""
+    own = slot.words.difference(stems("name type number id"))
+    for word in re.findall(r"\w+|[.,]", description[:300].lower()):
+        lead = word if word in PREPOSITIONS or word in ".," else lead
+        found |= {lead} if stem(word) in own else set()
+    return PREPOSITIONS & found
 
 
 def _walk(

@@ -20,10 +20,12 @@ from toolcourse.practice.reading.english import (
 )
 from toolcourse.practice.reading.runs import find_runs
 from toolcourse.practice.reading.slots import Form
+from toolcourse.practice.reading.units import as_unit, quantity
 from toolcourse.practice.reading.words import WEAK, Passage, Token, stem, stems, synonyms, tokenize
 
 GLUED = re.compile(r"(?<![\w/:-])(?=[\w:.-]*[\d/])\w[\w/:.-]*\w")  # "12B", "fix/login"
 STAND_INS = POINTERS | LABELS | ARTICLES | PADDING | {"result"}  # "the result" and "my sentence" are no text
+LINKS = {",": ",", "and": "&", "or": "&", "to": "&"}
 YEARLESS = re.compile(r"\D*\d\d?\D*")  # of a date
 SYMBOLS = {stem(name): words.split()[0] for name, words in ARITHMETIC.items()} | {"power": "**"}
 
@@ -53,15 +55,26 @@ class Value:
         return len(kinds) == 1 or worded or kinds == {"code", "number"}
 
 
+def _unit(passage: Passage, index: int) -> str:
+    """The word after a number. The numbers of "3, 4 and 5 days" share it."""
+    following = [t for t in passage.tokens[index + 1 : index + 14] if t.word != "-"]
+    outline = "".join("9" if t.kind == "number" else LINKS.get(t.word, "x") for t in following)
+    listed = re.match("(?:,9)*,?&9", outline)
+    unit, scale, *_ = [as_unit(token.text) for token in following[listed.end() if listed else 0 :]] + ["", ""]
+    if unit in ("°", "degrees") and scale in ("c", "f", "celsius", "fahrenheit"):
+        return f"°{scale[0]}"
+    return unit
+
+
 def _value(passage: Passage, kind: str, first: int, last: int) -> Value:
     text, unit = passage.text[passage.tokens[first].start : passage.tokens[last].end], ""
     if kind == "number":
-        text, unit = passage.word(first), passage.word(last + 1 + (passage.word(last + 1) == "-"))
+        text, unit = passage.word(first), _unit(passage, last)
         marks = {
             "%": unit == "percent",
             "money": re.match("-?[$€£]", text),
             "of us": (unit, passage.word(last + 2)) == ("of", "us"),
-            "a year": re.fullmatch(r"(1[5-9]|20)\d\d", text),
+            "a year": re.fullmatch(r"(1[5-9]|20)\d\d", text) and not quantity(unit),
         }
         unit = next((mark for mark in marks if marks[mark]), unit)
     if kind == "date" and YEARLESS.fullmatch(text):  # "from 5 June to 9 June 2031"

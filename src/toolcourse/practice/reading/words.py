@@ -14,16 +14,18 @@ MONTH = (
     r"(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b"
 )
 DAY = r"\d\d?(?:st|nd|rd|th)?\b"
-TERM = r"(?:\d*[xy](?:(?:\^|\*\*)\d)?|\d+)"  # of a polynomial
+FACTOR = r"\d+(?:\.\d+)?"
+TERM = rf"(?:(?:{FACTOR})?[xy](?:(?:\^|\*\*)\d)?|{FACTOR})"  # of a polynomial
 TOKEN = re.compile(
-    rf"""(?P<quote>(?<!\w)(?:"[^"]+"|“[^“”]+”|«[^«»]+»|„[^„“]+“|`[^`]+`
+    rf"""(?:\A1|(?<=\n)\d)[.)]\ (?=[a-z])  # numbers a line, so it is skipped
+    |(?P<quote>(?<!\w)(?:"[^"]+"|“[^“”]+”|«[^«»]+»|„[^„“]+“|`[^`]+`
         |['‘](?:[^'‘’]|(?<=\w)['’](?=\w))+['’](?!\w)))
     |(?P<date>\d{{4}}[-/]\d\d[-/]\d\d(?:T[\d:]+)?|\d\d?/\d\d?/\d{{4}}|(?:today|tomorrow|yesterday)\b(?!['’])
         |(?:(?:next|last|this)\ )?(?:mon|tues|wednes|thurs|fri|satur|sun)day\b
         |(?:next|last|this)\ (?:weekend|week|month|year)(?:['’]s)?\b
         |(?:{MONTH}\.?\ {DAY}|{DAY}\ (?:of\ )?{MONTH})(?:,?\ \d{{4}}\b)?)
     |(?P<literal>\[(?:[^\[\]]|\[[^\[\]]*\])+\]|\{{[^{{}}]+\}})
-    |(?P<formula>[a-z]{{3,4}}\(\d?x\)|(?=-?\d{{0,9}}[xy](?:\^|\*\*))-?{TERM}(?:\ ?[-+]\ ?{TERM}){{0,9}})
+    |(?P<formula>[a-z]{{3,4}}\(\d?x\)|(?=-?[\d.]{{0,9}}[xy](?:\^|\*\*))-?{TERM}(?:\ ?[-+]\ ?{TERM}){{0,9}})
     |(?P<time>\d\d?(?::\d\d)?\ ?[ap]m\b|\d\d?:\d\d\b)
     |(?P<address>https?://\S*[\w/]|[\w.+-]{{1,64}}@[\w-]+(?:\.[\w-]+)+
         |(?:[a-z]:)?[\w./~-]{{0,200}}\w\.[a-z]\w+(?:/[\w./-]*\w)?|\d{{1,3}}(?:\.\d+){{2,}}|(?<![\w)])[.~]{{0,2}}(?:/[\w.-]*\w){{2,}})
@@ -139,7 +141,7 @@ def abbreviates(one: str, other: str) -> bool:
 
 def tokenize(text: str) -> list[Token]:
     tokens: list[Token] = []
-    for match in TOKEN.finditer(text):
+    for match in (match for match in TOKEN.finditer(text) if match.lastgroup):
         kind, word = match.lastgroup or "", CONTRACTION.sub("", match[0].lower()).replace("’", "'")
         token = Token(kind, match[0], match.start(), match.end(), word)
         if word == "%" or (kind == "word" and word not in english.FILLERS):
@@ -151,6 +153,8 @@ def tokenize(text: str) -> list[Token]:
             _read_number_word(tokens)
         if word == "half":
             _read_half(tokens)
+        if word == "dozen":
+            _read_dozen(tokens)
         # "Minus" is a sign, unless a number stands before it.
         signed = len(tokens) > 1 and tokens[-1].kind == "number" and tokens[-2].word in ("negative", "minus")
         if signed and not any(map(_ends_an_amount, tokens[-3:-2])):
@@ -197,6 +201,16 @@ def _read_half(tokens: list[Token]) -> None:
     whole, *rest = tokens[-4:]
     if whole.word.isdecimal() and [token.word for token in rest] == ["and", "a", "half"]:
         tokens[-4:] = [replace(whole, end=rest[-1].end, word=f"{whole.word}.5")]
+
+
+def _read_dozen(tokens: list[Token]) -> None:
+    """Join "half a dozen", "a dozen" or "two dozen" into one number."""
+    words = [token.word for token in tokens[-3:-1]]
+    halved, count = words == ["half", "a"], "".join(words[-1:]).replace("a", "1")
+    if re.fullmatch(r"\d{1,3}", count):
+        said, digits = tokens[-2 - halved :], str(int(count) * (6 if halved else 12))
+        text = " ".join(token.text for token in said)
+        tokens[-len(said) :] = [Token("number", text, said[0].start, said[-1].end, digits)]
 
 
 def _ends_an_amount(token: Token) -> bool:
