@@ -26,9 +26,6 @@ class Reading:
     score: float = 0
     signs: tuple[Signs, ...] = ()
 
-    def shown(self, signs: Signs) -> "Reading":
-        return Reading(self.parts, self.score + weigh(signs, FIT), (*self.signs, signs))
-
 
 def _best(readings: list[Reading], width: int) -> list[Reading]:
     return sorted(readings, key=lambda reading: -reading.score)[:width]
@@ -48,15 +45,11 @@ def _columns(parts: tuple[Row, ...]) -> tuple[Row, ...]:
     """In "2 of A, 5 of B" for two list slots, each part adds an item to both lists of one call."""
     whole = _merged(parts)
     paired = [slot for slot in whole if all(slot in part and len(part[slot].items) == 1 for part in parts)]
-    if (
-        len(parts) < 2
-        or len(paired) < 2
-        or sum(map(len, parts)) != len(whole) + len(paired) * (len(parts) - 1)
-    ):
+    others = [slot for part in parts for slot in part if slot not in paired]
+    if len(parts) < 2 or len(paired) < 2 or len(set(others)) < len(others):
         return parts
-    return (
-        whole | {s: replace(parts[0][s], content=[part[s].content[0] for part in parts]) for s in paired},
-    )
+    lists = {s: replace(parts[0][s], content=[part[s].content[0] for part in parts]) for s in paired}
+    return (whole | lists,)
 
 
 class Filler:
@@ -158,7 +151,7 @@ class Filler:
             "another call, that adds a required value": any(s.required and s not in earlier for s in row),
             "another call, with a word such as 'also'": any(token.word in AGAIN for token in opening),
         }
-        return reading.shown(signs)
+        return Reading(reading.parts, reading.score + weigh(signs, FIT), (*reading.signs, signs))
 
     def calls(self, reading: Reading) -> list[Row]:
         """A value that is said once serves later calls too, and all calls if it is required."""

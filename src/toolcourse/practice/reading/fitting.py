@@ -11,7 +11,7 @@ from typing import Any
 from toolcourse.practice.reading.amounts import added_up, find_amounts
 from toolcourse.practice.reading.converting import as_number, convert, shape
 from toolcourse.practice.reading.english import BREAKS, DENIALS, PREPOSITIONS, ROLES
-from toolcourse.practice.reading.looks import edge_signs, spelling_signs
+from toolcourse.practice.reading.looks import edge_signs, spelling_signs, spellings
 from toolcourse.practice.reading.runs import word_classes
 from toolcourse.practice.reading.slots import NAMES, Form, Slot
 from toolcourse.practice.reading.units import quantity
@@ -88,6 +88,7 @@ class Judge:
         asking = {self.clause[i] for i, token in enumerate(passage.tokens) if token.stem in form.known}
         self.asking = asking or set(self.clause)
         self.edges = {value: edge_signs(passage, self.classes, value) for value in self.values}
+        self.spellings = cache(lambda value: spellings(passage, value))
         self.neighbours = cache(lambda value, step: list(self._neighbours(value, step)))
         dates = sum(token.kind == "date" for token in passage.tokens)
         self.dates_taken = dates <= sum(slot.sort == "date" and slot.required for slot in form.slots)
@@ -144,7 +145,8 @@ class Judge:
         }
         if sort == "number":
             return signs | self._number(slot, value, content)
-        return signs | self.edges[value] | self._text(slot, value) | spelling_signs(self.passage, slot, value)
+        spelt_signs = spelling_signs(slot, value, self.spellings(value))
+        return signs | self.edges[value] | self._text(slot, value) | spelt_signs
 
     def _ruled_out(self, slot: Slot, value: Value) -> bool:
         """Whether the value cannot be meant for the slot, whatever stands around it."""
@@ -200,15 +202,15 @@ class Judge:
         }
 
     def _number(self, slot: Slot, value: Value, number: float) -> Signs:
-        given = quantity(value.unit) or value.unit
-        marked = given in MARKS and slot.mentions(MARKS[given]) and slot.name != "years"
+        known_unit = quantity(value.unit)
+        mark = known_unit or value.unit
+        marked = mark in MARKS and slot.mentions(MARKS[mark]) and slot.name != "years"
         measured = any(abbreviates(value.unit.lower(), word.lower()) for word in slot.units)
         things = value.unit.endswith("s") or stem(value.unit) in stems(self.form.tool.name)
         in_words = self.passage.tokens[value.first].text.isalpha()
         needed = sum(other.required for other in self.form.numeric) or len(self.form.numeric)
-        wanted = marked or measured or number != as_number(value.text)
-        has_unit = wanted or bool(quantity(value.unit))
-        wanted = wanted or (has_unit and slot.any_unit)
+        wanted = marked or measured or number != as_number(value.text) or bool(known_unit and slot.any_unit)
+        has_unit = wanted or bool(known_unit)
         orders_off = [
             abs(log10(abs(number)) - log10(usual)) for usual in slot.usual if number and not slot.counts
         ]

@@ -42,9 +42,8 @@ def _continues(passage: Passage, slot: Slot, one: Value, other: Value) -> bool:
     if slot.many and slot.options:  # options may lie anywhere in a sentence
         return one.text != other.text and gap.isdisjoint(".?!")
     echoes = {one.lead, passage.word(other.last + 1), passage.word(other.last + 2), "x"}
-    echoes |= (
-        {one.unit.lower()} if slot.many and unit_ratio(one.unit, slot.units) else set()
-    )  # "2 kg and 300 g"
+    if slot.many and unit_ratio(one.unit, slot.units):  # "2 kg and 300 g"
+        echoes.add(one.unit.lower())
     parted = bool(gap & {",", "and", "or", "then", "x"}) or (slot.many and one.kind == "number" and not gap)
     return parted and gap <= JOINTS | echoes
 

@@ -41,10 +41,13 @@ def edge_signs(passage: Passage, classes: list[str], value: Value) -> Signs:
     }
 
 
-def spelling_signs(passage: Passage, slot: Slot, value: Value) -> Signs:
+def spellings(passage: Passage, value: Value) -> list[str]:
     written = passage.text[passage.tokens[value.first].start : passage.tokens[value.last].end]
     spelt = [name for name, spelling in SPELLINGS.items() if spelling.fullmatch(written)]
-    spelt += ["a unit"] if quantity(value.text) else []
+    return [*spelt, "a unit"] if quantity(value.text) else spelt
+
+
+def spelling_signs(slot: Slot, value: Value, spelt: list[str]) -> Signs:
     return {
         **{f"{name}, in {slot.sort} slot": 1 for name in spelt},
         "written unlike the slot's examples": bool(slot.examples)

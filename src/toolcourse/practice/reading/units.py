@@ -49,8 +49,10 @@ def unit_ratio(unit: str, wanted: Collection[str]) -> float:
 
 def is_another(unit: str, wanted: Collection[str]) -> bool:
     """Whether the `wanted` words name one unit of the same quantity, and `unit` is not it."""
-    others = {_known(word)[2] for word in _named(wanted) if quantity(word) == quantity(unit)} - {""}
-    return bool(quantity(unit)) and len(others) == 1 and _known(unit)[2] not in others
+    if not (measured := quantity(unit)):
+        return False
+    others = {_known(word)[2] for word in _named(wanted) if quantity(word) == measured}
+    return len(others) == 1 and _known(unit)[2] not in others
 
 
 def _named(words: Collection[str]) -> list[str]:

@@ -60,7 +60,8 @@ def _unit(passage: Passage, index: int) -> str:
     following = [t for t in passage.tokens[index + 1 : index + 14] if t.word != "-"]
     outline = "".join("9" if t.kind == "number" else LINKS.get(t.word, "x") for t in following)
     listed = re.match("(?:,9)*,?&9", outline)
-    unit, scale, *_ = [as_unit(token.text) for token in following[listed.end() if listed else 0 :]] + ["", ""]
+    start = listed.end() if listed else 0
+    unit, scale, *_ = [as_unit(token.text) for token in following[start : start + 2]] + ["", ""]
     if unit in ("°", "degrees") and scale in ("c", "f", "celsius", "fahrenheit"):
         return f"°{scale[0]}"
     return unit
